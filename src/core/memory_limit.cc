@@ -51,6 +51,7 @@ void impose_memory_limit(std::optional<uint64_t> bytes) {
   imposed = true;
 }
 
+bool has_memory_limit() { return imposed; }
 bool is_memory_limit_chosen() { return chosen_limit > 0; }
 
 bool fits_in_memory(size_t size, Claimant claimant) {

@@ -12,6 +12,7 @@ namespace crawlsight {
 void impose_memory_limit(std::optional<uint64_t> bytes);
 
 uint64_t memory_limit();
+bool has_memory_limit();
 bool is_memory_limit_chosen();  // By the user.
 
 // The percentage of the limit up to which a kind of data is still kept in memory. The rest is room for the pages of

@@ -15,44 +15,51 @@
 namespace crawlsight {
 namespace {
 
-constexpr size_t huge_page_size = 2 << 20;
-
 constexpr size_t cache_line = 64;
 constexpr std::align_val_t alignment{cache_line};
 
 constexpr size_t round_up(size_t size, size_t unit) { return (size + unit - 1) / unit * unit; }
 
+}  // namespace
+
 #if defined(MADV_HUGEPAGE) && defined(MADV_POPULATE_WRITE)
 // A huge page is mostly far quicker to get than its 512 small ones. But the kernel may have to compact memory for it,
 // and a virtual machine to get it back from its host, while small ones lie ready. After a slow one, some are done
 // without.
+namespace {
 constexpr std::chrono::microseconds slow_huge_page{1500};
-constexpr int pause_after_slow_page = 32;
+std::atomic<int> pause_after_slow_page = 8;
 std::atomic<int> huge_pages_to_skip = 0;
 
+void start_pause() {
+  constexpr int longest_pause = 512;
+  huge_pages_to_skip = pause_after_slow_page.exchange(std::min(8 * pause_after_slow_page, longest_pause));
+}
+}  // namespace
+
 // Also, a page that is read before it is written is mapped twice, and the second time interrupts every other core.
-void populate(std::span<std::byte> rest) {
-  if (rest.size() >= huge_page_size && huge_pages_to_skip <= 0) {
-    madvise(rest.data(), rest.size(), MADV_HUGEPAGE);
-    while (!rest.empty() && huge_pages_to_skip <= 0) {
+void populate(std::span<std::byte> fresh) {
+  if (huge_pages_to_skip <= 0) {
+    madvise(fresh.data(), fresh.size(), MADV_HUGEPAGE);
+    while (!fresh.empty() && huge_pages_to_skip <= 0) {
       const auto start = std::chrono::steady_clock::now();
-      madvise(rest.data(), huge_page_size, MADV_POPULATE_WRITE);
-      if (std::chrono::steady_clock::now() - start > slow_huge_page) huge_pages_to_skip = pause_after_slow_page;
-      rest = rest.subspan(huge_page_size);
+      // Unlike the call below, a fault leaves other threads free to map memory.
+      *static_cast<volatile std::byte*>(fresh.data()) = {};
+      if (std::chrono::steady_clock::now() - start > slow_huge_page) start_pause();
+      madvise(fresh.data(), huge_page_size, MADV_POPULATE_WRITE);
+      fresh = fresh.subspan(huge_page_size);
     }
   }
-  if (rest.size() >= huge_page_size) madvise(rest.data(), rest.size(), MADV_NOHUGEPAGE);
-  huge_pages_to_skip -= static_cast<int>(rest.size() / huge_page_size);
+  if (!fresh.empty()) madvise(fresh.data(), fresh.size(), MADV_NOHUGEPAGE);
+  huge_pages_to_skip -= static_cast<int>(fresh.size() / huge_page_size);
   // In steps, since no other thread can map memory meanwhile.
   constexpr size_t step = 256 << 10;
-  for (size_t at = 0; at < rest.size(); at += step)
-    madvise(&rest[at], std::min(step, rest.size() - at), MADV_POPULATE_WRITE);
+  for (size_t at = 0; at < fresh.size(); at += step)
+    madvise(&fresh[at], std::min(step, fresh.size() - at), MADV_POPULATE_WRITE);
 }
 #else
-void populate(std::span<std::byte> /*rest*/) {}
+void populate(std::span<std::byte> /*fresh*/) {}
 #endif
-
-}  // namespace
 
 Pages::Pages(size_t size, Use use) {
   if (size >= huge_page_size && !fits_in_memory(size, use == Use::at_random ? Claimant::indexes : Claimant::rows)) {

@@ -5,9 +5,15 @@
 #include <cstddef>
 #include <memory>
 #include <mutex>
+#include <span>
 #include <vector>
 
 namespace crawlsight {
+
+inline constexpr size_t huge_page_size = 2 << 20;
+
+// Has the system back whole huge pages of a fresh mapping now, which is quicker than a fault for each small one.
+void populate(std::span<std::byte> fresh);
 
 // Zero-filled. Past the memory limit, a spill file stands in.
 class Pages {
