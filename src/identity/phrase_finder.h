@@ -1,14 +1,11 @@
-// Finds many phrases in one pass over a text: each three bytes index a table of the phrases that open with them.
+// Finds many phrases in one pass over a text: each four bytes index a table of the phrases that may open with them.
 #pragma once
 
-#include <array>
+#include <bit>
 #include <cstdint>
 #include <string>
 #include <string_view>
-#include <utility>
 #include <vector>
-
-#include "core/text.h"
 
 namespace crawlsight {
 
@@ -18,49 +15,46 @@ class PhraseFinder {
   static constexpr size_t shortest_phrase = 3;
 
   // Phrases are numbered from 0 in the order in which they are added.
-  void add(std::string_view phrase) {
-    Entry& entry = entries_.emplace_back();
-    for (const char c : phrase) entry.text += fold(c);
-    const uint32_t opening = shifted_in(shifted_in(shifted_in(0, phrase[0]), phrase[1]), phrase[2]);
-    entry.next = std::exchange(first_[slot_of(opening)], static_cast<uint32_t>(entries_.size()));
-  }
+  void add(std::string_view phrase);
 
   // Calls found(phrase number, start, end) for each occurrence, in the order of their starts.
-  template <class Found>
-  void scan(std::string_view text, const Found& found) const {
-    if (text.size() < shortest_phrase) return;
-    uint32_t window = shifted_in(shifted_in(0, text[0]), text[1]);
-    for (size_t at = 0; at + shortest_phrase <= text.size(); ++at) {
-      window = shifted_in(window, text[at + 2]);
-      for (uint32_t link = first_[slot_of(window)]; link != 0; link = entries_[link - 1].next) {
-        const std::string& phrase = entries_[link - 1].text;
-        if (std::ranges::equal(text.substr(at, phrase.size()), phrase, {}, [](char c) { return fold(c); })) {
-          found(link - 1, at, at + phrase.size());
+  void scan(std::string_view text, const auto& found) const {
+    for (size_t first = 0; first + shortest_phrase <= text.size(); first += 64) {
+      for (uint64_t starts = likely_starts(text.substr(first)); starts != 0; starts &= starts - 1) {
+        const size_t at = first + static_cast<size_t>(std::countr_zero(starts));
+        const uint64_t sketch = sketch_of(text.substr(at));
+        for (uint32_t link = first_[slot_of(sketch)]; link != 0; link = openings_[link - 1].next) {
+          const Opening& opening = openings_[link - 1];
+          if ((sketch & opening.mask) != opening.sketch || !opens_with(text.substr(at), opening.phrase)) continue;
+          found(opening.phrase, at, at + phrases_[opening.phrase].size());
         }
       }
     }
   }
 
  private:
-  static constexpr int slot_bits = 13;  // With a few hundred phrases, nearly every slot is empty.
+  static constexpr int slot_bits = 14;  // With a few hundred phrases, nearly every slot is empty.
 
-  struct Entry {
-    std::string text;
+  // One way in which a phrase's first eight bytes may look.
+  struct Opening {
+    uint64_t sketch = 0;
+    uint64_t mask = 0;
+    uint32_t phrase = 0;
     uint32_t next = 0;  // Links count from 1; 0 ends the chain.
   };
 
-  static constexpr std::array<char, 256> folded = [] {
-    std::array<char, 256> table{};
-    for (size_t i = 0; i < table.size(); ++i) table[i] = i == '+' ? ' ' : to_lower(static_cast<char>(i));
-    return table;
-  }();
+  // The low five bits of the first eight bytes, which are the same for both cases of a letter.
+  static uint64_t sketch_of(std::string_view text);
+  static size_t slot_of(uint64_t sketch) { return static_cast<uint32_t>(sketch) * 0x9E3779B1U >> (32 - slot_bits); }
 
-  static char fold(char c) { return folded[static_cast<uint8_t>(c)]; }
-  static uint32_t shifted_in(uint32_t window, char c) { return window << 8 | static_cast<uint8_t>(fold(c)); }
-  static size_t slot_of(uint32_t window) { return (window << 8) * 0x9E3779B1U >> (32 - slot_bits); }
+  // A bit for each of the first 64 places.
+  uint64_t likely_starts(std::string_view text) const;
+  bool opens_with(std::string_view text, uint32_t phrase) const;
 
-  std::vector<Entry> entries_;
+  std::vector<std::string> phrases_;
+  std::vector<Opening> openings_;
   std::vector<uint32_t> first_ = std::vector<uint32_t>(1 << slot_bits);
+  std::vector<uint8_t> is_used_ = std::vector<uint8_t>(1 << slot_bits);  // The same, small enough to stay in the cache.
 };
 
 }  // namespace crawlsight
