@@ -11,10 +11,6 @@ namespace {
 
 bool empty_or_any(const auto& list, auto predicate) { return list.empty() || std::ranges::any_of(list, predicate); }
 
-bool empty_or_has(const auto& list, const auto& value) {
-  return empty_or_any(list, [&](const auto& item) { return item == value; });
-}
-
 }  // namespace
 
 Result<StatusRange> parse_status_range(std::string_view text) {

@@ -1,6 +1,7 @@
 // Which requests the user asked about. An empty list lets everything through.
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -10,6 +11,10 @@
 #include "identity/verdict.h"
 
 namespace crawlsight {
+
+bool empty_or_has(const auto& list, const auto& value) {
+  return list.empty() || std::find(list.begin(), list.end(), value) != list.end();
+}
 
 struct StatusRange {
   uint16_t first = 0;

@@ -97,10 +97,6 @@ std::string texts_parameter(std::span<const std::string> texts) {
   return "[" + value + "]";
 }
 
-std::string numbers_parameter(std::span<const uint64_t> numbers) {
-  return fmt::format("[{}]", fmt::join(numbers, ","));
-}
-
 int64_t Row::number(size_t column, int64_t if_null) const {
   return parse_number<int64_t>(text(column)).value_or(if_null);
 }

@@ -1,6 +1,8 @@
 // ClickHouse's HTTP interface. Values travel as parameters or as rows of data, never inside the SQL.
 #pragma once
 
+#include <fmt/ranges.h>
+
 #include <concepts>
 #include <functional>
 #include <map>
@@ -15,7 +17,7 @@ using Parameters = std::map<std::string, std::string>;
 
 std::string text_parameter(std::string_view text);
 std::string texts_parameter(std::span<const std::string> texts);
-std::string numbers_parameter(std::span<const uint64_t> numbers);
+std::string numbers_parameter(const auto& numbers) { return fmt::format("[{}]", fmt::join(numbers, ",")); }
 
 // Rows that travel with a query, where they are too many for a parameter.
 struct GivenTable {

@@ -14,8 +14,6 @@ std::string extension_of_target() {
   return fmt::format("lower(substringIndex(right({}, 8), '.', -1))", path_of_target);
 }
 
-std::string listed(const auto& numbers) { return fmt::format("[{}]", fmt::join(numbers, ",")); }
-
 }  // namespace
 
 Classes::Classes(const Snapshot& snapshot, const Ledger& ledger, const Verdicts& verdicts) {
@@ -74,7 +72,7 @@ std::string Question::status_is(const std::function<bool(uint16_t)>& is_chosen) 
   for (uint16_t status = 0; status < Hit::status_limit; ++status) {
     if (is_chosen(status)) statuses.push_back(status);
   }
-  return "answer IN " + value("Array(UInt16)", listed(statuses));
+  return "answer IN " + value("Array(UInt16)", numbers_parameter(statuses));
 }
 
 std::string Question::matches(const UrlPattern& pattern) {
@@ -117,7 +115,7 @@ std::string Question::is_of(const RulingMask& rulings) {
   for (RulingId id = 0; id < rulings.size(); ++id) {
     if (rulings[id] != 0) chosen.insert(classes_.of(id));
   }
-  std::string test = fmt::format("has({}, class)", value("Array(UInt32)", listed(chosen)));
+  std::string test = fmt::format("has({}, class)", value("Array(UInt32)", numbers_parameter(chosen)));
   bool are_whole = true;
   std::set<const Source*> sources;
   for (RulingId id = 0; id < rulings.size(); ++id) are_whole &= rulings[id] != 0 || !chosen.contains(classes_.of(id));

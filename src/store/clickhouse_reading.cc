@@ -213,7 +213,7 @@ Result<StoreSums> ClickHouseStore::sum_up(const SumScope& scope) {
                               {"hosts", clickhouse::texts_parameter(scope.hosts)},
                               {"crawlers", clickhouse::texts_parameter(scope.crawlers)},
                               {"verdicts", clickhouse::texts_parameter(scope.verdicts)},
-                              {"statuses", fmt::format("[{}]", fmt::join(scope.statuses, ","))},
+                              {"statuses", clickhouse::numbers_parameter(scope.statuses)},
                               {"top", std::to_string(scope.top)}};
   return connection_.end_with(sum_up_rows(rows, connection_, parameters));
 }

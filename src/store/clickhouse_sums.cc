@@ -1,7 +1,5 @@
 #include "store/clickhouse_sums.h"
 
-#include <fmt/ranges.h>
-
 #include "ledger/keys.h"
 #include "rollup/answers.h"
 #include "store/recall.h"
@@ -88,21 +86,18 @@ class Summer final : public SumServer {
     std::vector<TopUrls> all(selection.groups().keys.size());
     for (const auto list : {&TopUrls::paths, &TopUrls::urls}) {
       Question question(snapshot_, classes_, selection);
-      const std::string columns =
-          fmt::format("{}[class + 1] AS who, host, {} AS text, count() AS total",
-                      question.value("Array(UInt16)", fmt::format("[{}]", fmt::join(groups, ","))),
-                      list == &TopUrls::urls ? "target" : path_of_target);
+      const std::string columns = fmt::format("{}[class + 1] AS who, host, {} AS text, count() AS total",
+                                              question.value("Array(UInt16)", numbers_parameter(groups)),
+                                              list == &TopUrls::urls ? "target" : path_of_target);
       const std::string sql = fmt::format(
           "SELECT *, count() OVER (PARTITION BY who) FROM ({} AND target != '' GROUP BY who, host, text) "
           "ORDER BY total DESC, text, host LIMIT {} BY who",
-          question.from_hits(columns, question.passes_filter()),
-          question.value("UInt64", std::to_string(std::max<size_t>(top, 1))));
+          question.from_hits(columns, question.passes_filter()), question.value("UInt64", std::to_string(top)));
       ask(question, sql, [&](const Row& row) {
         const auto host = ledger_.hosts.find(row.text(1));
         if (!host || row.count(0) >= all.size()) return false;
         TopUrls& urls = all[row.count(0)];
-        if (top > 0)
-          (urls.*list).push_back({row.count(3), texts_.keep(row.text(2), *ledger_.arena), ledger_.hosts[*host]});
+        (urls.*list).push_back({row.count(3), texts_.keep(row.text(2), *ledger_.arena), ledger_.hosts[*host]});
         if (list == &TopUrls::urls) urls.distinct = row.count(4);
         return true;
       });

@@ -6,19 +6,19 @@
 #include "core/fingerprint_index.h"
 #include "core/hash.h"
 #include "core/memory_limit.h"
+#include "rollup/filter.h"
+#include "rollup/top_list.h"
 #include "store/sqlite_store.h"
 
 namespace crawlsight {
 namespace {
 
-template <class Item>
-bool lets_through(const std::vector<Item>& list, const auto& item) {
-  return list.empty() || std::ranges::find(list, item) != list.end();
-}
-
-constexpr auto precedes = [](const CrawlerSums::Path& a, const CrawlerSums::Path& b) {
-  return std::tie(b.requests, a.path, a.host) < std::tie(a.requests, b.path, b.host);
+struct Busier {
+  bool operator()(const CrawlerSums::Path& a, const CrawlerSums::Path& b) const {
+    return std::tie(b.requests, a.path, a.host) < std::tie(a.requests, b.path, b.host);
+  }
 };
+using TopPaths = absl::flat_hash_map<CrawlerSums*, TopList<CrawlerSums::Path, Busier>>;
 
 // The URLs and paths of one share, chosen by hash. Each pass over the requests takes another.
 class UrlShare {
@@ -40,16 +40,11 @@ class UrlShare {
     ++paths_[path_index_.find_or_add(key, add_path)].requests;
   }
 
-  void offer_top_paths(size_t top) const {
+  void offer_paths(TopPaths& tops, size_t top) const {
     paths_.for_each([&](const Path& path) {
-      // A heap, with the least of them first.
-      std::vector<CrawlerSums::Path>& best = path.sums->top_paths;
-      if (best.size() == top && path.requests < best.front().requests) return;
-      best.push_back({*path.host, std::string(path.text), path.requests});
-      std::ranges::push_heap(best, precedes);
-      if (best.size() <= top) return;
-      std::ranges::pop_heap(best, precedes);
-      best.pop_back();
+      auto& best = tops.try_emplace(path.sums, top).first->second;
+      if (best.last() == nullptr || path.requests >= best.last()->requests)
+        best.offer({*path.host, std::string(path.text), path.requests});
     });
   }
 
@@ -75,7 +70,7 @@ class Summer {
  public:
   Summer(sqlite::Database& database, const SumScope& scope) : database_(database), scope_(scope) {
     for (auto row = database.query("SELECT id, name FROM hosts"); row.next_row();) {
-      if (lets_through(scope.hosts, row.text(1))) hosts_[row.number(0)] = row.text(1);
+      if (empty_or_has(scope.hosts, row.text(1))) hosts_[row.number(0)] = row.text(1);
     }
     auto row = database.query("SELECT day, requests FROM days WHERE day BETWEEN ? AND ?",
                               {number_of(utc_day(scope.since)), number_of(utc_day(scope.until))});
@@ -89,13 +84,14 @@ class Summer {
     // What a request takes at worst, with a path of its own.
     constexpr uint64_t bytes_each = 200;
     const uint64_t shares = most_requests_ / (memory_limit() / bytes_each) + 1;
+    TopPaths tops;
     for (uint64_t number = 0; number < shares; ++number) {
       UrlShare share(number, shares);
       for (const DayNumber day : days_) scan(day, share, number == 0);
-      share.offer_top_paths(scope_.top);
+      share.offer_paths(tops, scope_.top);
     }
+    for (const auto& [sums, best] : tops) sums->top_paths = best.sorted();
     std::erase_if(all_, [](const auto& entry) { return entry.second.requests == 0; });
-    for (auto& [key, sums] : all_) std::ranges::sort(sums.top_paths, precedes);
     return std::move(all_);
   }
 
@@ -108,7 +104,7 @@ class Summer {
         "LEFT JOIN rulings ON rulings.id = ruling WHERE sources.id BETWEEN ? AND ?",
         {first_id_of(day), last_id_of(day)});
     while (row.next_row()) {
-      if (!lets_through(scope_.crawlers, row.text(1)) || !lets_through(scope_.verdicts, row.text(2))) continue;
+      if (!empty_or_has(scope_.crawlers, row.text(1)) || !empty_or_has(scope_.verdicts, row.text(2))) continue;
       found[row.number(0)] = &all_[{std::string(row.text(1)), std::string(row.text(2))}];
     }
     return found;
@@ -123,7 +119,7 @@ class Summer {
       const auto source = sources.find(row.number(0));
       const auto host = hosts_.find(row.number(1));
       const int64_t status = row.number(2, -1);
-      if (source == sources.end() || host == hosts_.end() || !lets_through(scope_.statuses, status)) continue;
+      if (source == sources.end() || host == hosts_.end() || !empty_or_has(scope_.statuses, status)) continue;
       CrawlerSums& sums = *source->second;
       const std::string_view target = row.text(3);
       if (!target.empty()) share.add(sums, host->second, target);
