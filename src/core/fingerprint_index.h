@@ -9,40 +9,52 @@
 
 namespace crawlsight {
 
-// Maps fingerprints to numbers. A look-up touches one cache line, which can be fetched ahead of time.
+// Maps fingerprints to numbers, by 96 of their bits. A look-up mostly touches one cache line, which can be fetched
+// ahead of time, and compares its four keys at once.
 class FingerprintIndex {
  public:
   // A tight one takes less memory, and more steps for a look-up.
   enum class Fit { roomy, tight };
 
   explicit FingerprintIndex(size_t expected = 0) {
-    while (expected > most()) --shift_;
-    pages_ = fresh_pages();
+    size_t buckets = 256;
+    while (expected > most_in(buckets, fit_)) buckets *= 2;
+    start_with(buckets);
   }
-  explicit FingerprintIndex(Fit fit) : fit_(fit), shift_(64 - 6), pages_(fresh_pages()) {}
+  explicit FingerprintIndex(Fit fit) : fit_(fit) { start_with(16); }
 
   // How many fit before a tight one outgrows that size.
-  static size_t most_within(uint64_t bytes) { return most_in(std::bit_floor(bytes / sizeof(Slot)), Fit::tight); }
+  static size_t most_within(uint64_t bytes) { return most_in(std::bit_floor(bytes / sizeof(Bucket)), Fit::tight); }
 
   size_t size() const { return size_; }
 
-  void prefetch(Fingerprint key) const { __builtin_prefetch(slots() + (key.high >> shift_)); }
+  void prefetch(Fingerprint key) const { __builtin_prefetch(buckets() + (key.high >> shift_)); }
 
-  // In a tight table, a search often runs on into the next cache line.
-  void prefetch_further(Fingerprint key) const { __builtin_prefetch(slots() + (key.high >> shift_) + 4); }
+  // The key's number, or `absent`.
+  static constexpr uint32_t absent = UINT32_MAX;
+  uint32_t find(Fingerprint key) const { return slot_for(key).number(); }
 
-  std::optional<uint32_t> find(Fingerprint key) const {
-    const uint32_t number_plus_one = slot_for(key).number_plus_one;
-    return number_plus_one == 0 ? std::nullopt : std::optional(number_plus_one - 1);
+  // The same without a branch, and so only for the keys that lie where `prefetch` goes. The others seem `absent`.
+  uint32_t glance(Fingerprint key) const {
+    Bucket& bucket = buckets()[key.high >> shift_];
+    const auto slot = static_cast<size_t>(std::countr_zero(bucket.holding(low_of(key)) | 1U << (Bucket::slots - 1)));
+    const uint32_t is_same = uint32_t{bucket.highs[slot] == key.high} & uint32_t{bucket.lows[slot] == low_of(key)};
+    return bucket.numbers_plus_one[slot] * is_same - 1;
+  }
+
+  // Where the search goes on, if that bucket is full.
+  void prefetch_further(Fingerprint key) const {
+    const Bucket* const bucket = buckets() + (key.high >> shift_);
+    __builtin_prefetch(bucket + (bucket->numbers_plus_one.back() != 0 ? 1 : 0));
   }
 
   // The number of `key`; `make()` supplies it the first time.
   uint32_t find_or_add(Fingerprint key, auto&& make) {
-    Slot& slot = slot_for(key);
-    if (slot.number_plus_one != 0) return slot.number_plus_one - 1;
+    const Slot slot = slot_for(key);
+    if (slot.number() != absent) return slot.number();
     const uint32_t number = make();
-    slot = {key.high, key.low, number + 1};
-    if (++size_ > most()) [[unlikely]]
+    slot.set(key, number);
+    if (++size_ > most_) [[unlikely]]
       grow();
     return number;
   }
@@ -57,47 +69,70 @@ class FingerprintIndex {
     }
   }
 
-  void clear() {
-    std::fill_n(slots(), capacity(), Slot{});
-    size_ = 0;
-  }
+  void clear();
 
  private:
-  struct Slot {
-    uint64_t high;
-    uint32_t low;
-    uint32_t number_plus_one;
+  // It fills from the front.
+  struct Bucket {
+    static constexpr size_t slots = 4;
+
+    // A bit for each slot.
+    unsigned holding(uint32_t low) const { return bits_of(std::bit_cast<Lanes>(lows) == low); }
+    unsigned empty() const { return bits_of(std::bit_cast<Lanes>(numbers_plus_one) == 0); }
+
+    using Lanes [[gnu::vector_size(16)]] = uint32_t;
+    static unsigned bits_of(auto chosen) {
+#ifdef __x86_64__
+      return static_cast<unsigned>(_mm_movemask_ps(std::bit_cast<__m128>(chosen)));
+#else
+      const Lanes bits = std::bit_cast<Lanes>(chosen) & Lanes{1, 2, 4, 8};
+      return bits[0] + bits[1] + bits[2] + bits[3];
+#endif
+    }
+
+    std::array<uint32_t, slots> lows;
+    std::array<uint32_t, slots> numbers_plus_one;
+    std::array<uint64_t, slots> highs;
   };
 
-  size_t capacity() const { return size_t{1} << (64 - shift_); }
-  static size_t most_in(size_t slots, Fit fit) { return slots / 8 * (fit == Fit::tight ? 6 : 5); }
-  size_t most() const { return most_in(capacity(), fit_); }
-  Pages fresh_pages() const { return Pages(capacity() * sizeof(Slot), Pages::Use::at_random); }
-  Slot* slots() const { return reinterpret_cast<Slot*>(pages_.data()); }
+  struct Slot {
+    Bucket& bucket;
+    size_t at;
 
-  Slot& slot_for(Fingerprint key) const {
-    for (size_t at = key.high >> shift_;; at = (at + 1) & (capacity() - 1)) {
-      Slot& slot = slots()[at];
-      if ((slot.high == key.high && slot.low == key.low) || slot.number_plus_one == 0) return slot;
+    uint32_t number() const { return bucket.numbers_plus_one[at] - 1; }
+    void set(Fingerprint key, uint32_t number) const {
+      bucket.lows[at] = low_of(key);
+      bucket.numbers_plus_one[at] = number + 1;
+      bucket.highs[at] = key.high;
+    }
+  };
+
+  static uint32_t low_of(Fingerprint key) { return static_cast<uint32_t>(key.low); }
+  static size_t most_in(size_t buckets, Fit fit) { return buckets * Bucket::slots / 8 * (fit == Fit::tight ? 6 : 5); }
+  size_t bucket_count() const { return last_ + 1; }
+  Bucket* buckets() const { return reinterpret_cast<Bucket*>(pages_.data()); }
+
+  // The key's, or the empty one that it would get.
+  Slot slot_for(Fingerprint key) const {
+    for (size_t at = key.high >> shift_;; at = (at + 1) & last_) {
+      Bucket& bucket = buckets()[at];
+      for (unsigned bits = bucket.holding(low_of(key)) | bucket.empty(); bits != 0; bits &= bits - 1) {
+        const auto slot = static_cast<size_t>(std::countr_zero(bits));
+        // The same or empty: which of the two cannot be predicted, so they share a branch.
+        if (std::min<uint64_t>(bucket.highs[slot] ^ key.high, bucket.numbers_plus_one[slot]) == 0) [[likely]]
+          return {bucket, slot};
+      }
     }
   }
 
-  // Slots are placed by their highest bits, so this reads and writes both tables from front to back.
-  [[gnu::noinline]] void grow() {
-    const size_t old_capacity = capacity();
-    // Fewer steps, while the table is small enough for the spare room not to matter.
-    constexpr size_t small = 1 << 18;
-    shift_ -= old_capacity <= (fit_ == Fit::tight ? 1 << 10 : small) ? 2 : 1;
-    const Pages old_pages = std::exchange(pages_, fresh_pages());
-    const auto* old = reinterpret_cast<const Slot*>(old_pages.data());
-    for (const Slot* slot = old; slot != old + old_capacity; ++slot) {
-      if (slot->number_plus_one != 0) slot_for({slot->high, slot->low}) = *slot;
-    }
-  }
+  void start_with(size_t bucket_count);
+  void grow();
 
   Fit fit_ = Fit::roomy;
-  unsigned shift_ = 64 - 10;
+  uint16_t shift_ = 0;
+  size_t last_ = 0;  // Bucket.
   size_t size_ = 0;
+  size_t most_ = 0;
   Pages pages_;
 };
 

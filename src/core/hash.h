@@ -4,16 +4,17 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <numeric>
 #include <string_view>
 
-#include "core/text.h"
+#include "core/vectors.h"
 
 namespace crawlsight {
 
 // Wide enough to stand in for the text.
 struct Fingerprint {
   uint64_t high = 0;
-  uint32_t low = 0;
+  uint64_t low = 0;
 };
 
 namespace hashing {
@@ -28,16 +29,6 @@ extern const std::array<uint64_t, longest_by_blocks / 8 + 4> secret;
 
 Fingerprint by_xxhash(std::string_view text, uint64_t salt);
 
-#ifdef __x86_64__
-inline constexpr size_t vector_size = 64;
-extern const bool has_wide_vectors;
-
-// NH with carry-less products, for a text of at most `longest_by_blocks`. Masked loads spare every branch on a
-// length up to that of `Vectors`.
-template <size_t Vectors>
-[[gnu::target("avx512bw,bmi2,vpclmulqdq")]] Fingerprint by_vectors(std::string_view text, uint64_t salt);
-#endif
-
 inline uint64_t fold(uint64_t a, uint64_t b) {
   const Wide product = Wide{a} * b;
   return static_cast<uint64_t>(product) ^ static_cast<uint64_t>(product >> 64);
@@ -50,8 +41,39 @@ inline Wide block_product(size_t block, uint64_t first, uint64_t second) {
 inline Fingerprint finish(Wide sum, uint64_t size_and_salt) {
   const uint64_t a = static_cast<uint64_t>(sum) + size_and_salt;
   const auto b = static_cast<uint64_t>(sum >> 64);
-  return {fold(a ^ secret[0], b ^ secret[1]), static_cast<uint32_t>(fold(a ^ secret[2], b ^ secret[3]))};
+  return {fold(a ^ secret[0], b ^ secret[1]), fold(a ^ secret[2], b ^ secret[3])};
 }
+
+#ifdef __x86_64__
+inline constexpr auto places = [] {
+  std::array<uint8_t, longest_by_blocks> all{};
+  std::iota(all.begin(), all.end(), uint8_t{0});
+  return all;
+}();
+
+// NH with carry-less products, for a text shorter than `longest_by_blocks`. Masked loads spare every branch on a length
+// up to `UsualSize`.
+template <size_t UsualSize>
+[[CRAWLSIGHT_WIDE]] Fingerprint by_vectors(std::string_view text, uint64_t salt) {
+  const __m512i size = _mm512_set1_epi8(static_cast<char>(text.size()));
+  __m512i sum{};
+#pragma GCC unroll 4
+  for (size_t at = 0; at < longest_by_blocks; at += wide::size) {
+    if (at >= UsualSize && at >= text.size()) break;
+    const __mmask64 within = _mm512_cmplt_epu8_mask(_mm512_loadu_si512(&places[at]), size);
+    const __m512i keyed = _mm512_maskz_loadu_epi8(within, text.data() + at) ^ _mm512_loadu_si512(&secret[4 + at / 8]);
+    sum ^= _mm512_clmulepi64_epi128(keyed, keyed, 1);
+  }
+  const auto half = __builtin_shufflevector(sum, sum, 0, 1, 2, 3) ^ __builtin_shufflevector(sum, sum, 4, 5, 6, 7);
+  const auto pair = __builtin_shufflevector(half, half, 0, 1) ^ __builtin_shufflevector(half, half, 2, 3);
+  // Each round can be undone, so mixing loses nothing.
+  const __m128i key = _mm_loadu_si128(reinterpret_cast<const __m128i*>(secret.data()));
+  const __m128i mixed =
+      _mm_aesenc_si128(pair ^ __builtin_shufflevector(size, size, 0, 1), _mm_cvtsi64_si128(static_cast<int64_t>(salt)));
+  const __m128i words = _mm_aesenc_si128(_mm_aesenc_si128(mixed, key), key);
+  return {static_cast<uint64_t>(words[0]), static_cast<uint64_t>(words[1])};
+}
+#endif
 
 }  // namespace hashing
 
@@ -59,11 +81,11 @@ inline Fingerprint finish(Wide sum, uint64_t size_and_salt) {
 // This does the work of `UsualSize` bytes for any shorter text, reading its last block again in place of those it
 // lacks.
 template <size_t UsualSize = 48>
-[[gnu::always_inline]] inline Fingerprint fingerprint_of(std::string_view text, uint64_t salt = 0) {
+inline Fingerprint fingerprint_of(std::string_view text, uint64_t salt = 0) {
   using namespace hashing;
 #ifdef __x86_64__
-  if (has_wide_vectors && text.size() <= longest_by_blocks) {
-    return by_vectors<(UsualSize + vector_size - 1) / vector_size>(text, salt);
+  if (has_wide_vectors) {
+    return text.size() < longest_by_blocks ? by_vectors<UsualSize>(text, salt) : by_xxhash(text, salt);
   }
 #endif
   if (text.size() < block_size || text.size() > longest_by_blocks) return by_xxhash(text, salt);

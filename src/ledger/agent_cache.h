@@ -32,15 +32,22 @@ class AgentCache {
  public:
   AgentCache(const AgentMatcher& matcher, Names& products) : matcher_(matcher), products_(products) {}
 
-  // One for each of the batch's requests; good until the next call.
-  std::span<const Claimed> identify(const Batch& batch);
+  // Other work may come between the two, and hides the wait for memory.
+  void start(const Batch& batch);
+  // One for each of the batch's requests; good until the next start.
+  std::span<const Claimed> finish(const Batch& batch);
+
+  std::span<const Claimed> identify(const Batch& batch) {
+    start(batch);
+    return finish(batch);
+  }
 
  private:
   Claimed match(const Request& request);
 
   const AgentMatcher& matcher_;
   Names& products_;
-  FingerprintIndex index_;
+  FingerprintIndex index_{FingerprintIndex::Fit::tight};
   std::array<Fingerprint, Batch::capacity> keys_;
   std::array<Claimed, Batch::capacity> claimed_;
   std::string room_;

@@ -9,7 +9,7 @@
 namespace crawlsight {
 
 // Who sent the request, as far as the proxies that the user trusts vouch for it.
-[[gnu::always_inline]] inline std::optional<Address> client_of(const Request& request, const TrustedProxies& proxies) {
+inline std::optional<Address> client_of(const Request& request, const TrustedProxies& proxies) {
   if (const int64_t quad = parse_dotted_quad(request.peer); quad >= 0 && request.forwarded_for.empty()) {
     return Address::from_v4(static_cast<uint32_t>(quad));
   }

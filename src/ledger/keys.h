@@ -11,7 +11,7 @@ inline Fingerprint source_fingerprint(const Source::Key& key) {
                               uint64_t{key.product} << 32 | uint64_t{key.crawler} << 1 | uint64_t{key.has_address});
 }
 
-[[gnu::always_inline]] inline Fingerprint url_fingerprint(uint64_t host_hash, std::string_view target) {
+inline Fingerprint url_fingerprint(uint64_t host_hash, std::string_view target) {
   return fingerprint_of<64>(target, host_hash);
 }
 

@@ -1,5 +1,6 @@
 #include "ledger/ledger.h"
 
+#include "core/fingerprint_index.h"
 #include "core/parallel.h"
 #include "ledger/keys.h"
 
@@ -18,18 +19,34 @@ std::vector<uint32_t> merge_names(Names& into, const Names& from) {
   return numbers;
 }
 
-void merge_sources(Ledger& into, FingerprintIndex& index, std::span<Ledger> others, std::span<Renumbering> numbers) {
-  for (size_t i = 0; i < others.size(); ++i) {
-    Pile<Source>& sources = others[i].sources;
-    sources.for_each([&](Source& source) { source.key.product = numbers[i].products[source.key.product]; });
-    numbers[i].sources.resize(sources.size());
-    const auto fingerprint = [&](SourceId id) { return source_fingerprint(sources[id].key); };
-    index.for_each_key(sources.size(), fingerprint, [&](SourceId id, Fingerprint key) {
-      const SourceId merged = index.find_or_add(key, [&] { return into.sources.push({sources[id].key}, *into.arena); });
-      into.sources[merged].add(sources[id]);
-      numbers[i].sources[id] = merged;
-    });
+// Those that `into` has already are found side by side: no two of one ledger are the same.
+void merge_sources(Ledger& into, FingerprintIndex& index, Pile<Source>& sources, Renumbering& numbers, size_t threads) {
+  constexpr SourceId per_job = 4096;
+  numbers.sources.resize(sources.size());
+  parallel_for((sources.size() + per_job - 1) / per_job, threads, [&](size_t job, size_t /*worker*/) {
+    const auto first = static_cast<SourceId>(job * per_job);
+    const std::span<SourceId> merged(&numbers.sources[first], std::min(per_job, sources.size() - first));
+    const auto fingerprint = [&](SourceId at) {
+      Source::Key& key = sources[first + at].key;
+      key.product = numbers.products[key.product];
+      return source_fingerprint(key);
+    };
+    index.for_each_key(merged.size(), fingerprint, [&](SourceId at, Fingerprint key) { merged[at] = index.find(key); });
+    // In a loop of its own, the rows' cache misses overlap.
+    for (SourceId at = 0; at < merged.size(); ++at) {
+      if (merged[at] != FingerprintIndex::absent) into.sources[merged[at]].add(sources[first + at]);
+    }
+  });
+  for (SourceId id = 0; id < sources.size(); ++id) {
+    if (numbers.sources[id] == FingerprintIndex::absent)
+      numbers.sources[id] = into.sources.push(sources[id], *into.arena);
   }
+}
+
+void index_sources_from(SourceId first, const Pile<Source>& sources, FingerprintIndex& index) {
+  index.for_each_key(
+      sources.size() - first, [&](SourceId at) { return source_fingerprint(sources[first + at].key); },
+      [&](SourceId at, Fingerprint key) { index.find_or_add(key, [&] { return first + at; }); });
 }
 
 void merge_hits(size_t partition, Ledger& into, std::span<Ledger> others, std::span<const Renumbering> numbers) {
@@ -72,6 +89,15 @@ std::optional<uint32_t> Names::find(std::string_view name) const {
   return found == numbers_.end() ? std::nullopt : std::optional(found->second);
 }
 
+UrlId Partition::add_url(HostId host, std::string_view target, Arena& arena) {
+  return vectorised([&] {
+    char* const kept = text.room_for(target.size(), arena);
+    copy_text(target, kept);
+    // The caller's text is in the cache, and the copy is still on its way there.
+    return urls.push(Url(host, target, {target.data(), find_byte(target, '?')}).moved_to(kept), arena);
+  });
+}
+
 size_t partition_of(std::string_view host, std::string_view target) {
   return partition_of(url_fingerprint(hash_of(host), target));
 }
@@ -80,7 +106,10 @@ void merge(Ledger& into, FingerprintIndex sources, std::span<Ledger> others, siz
   if (others.empty()) return;
   std::vector<Renumbering> numbers;
   for (const Ledger& other : others) numbers.push_back({merge_names(into.products, other.products)});
-  merge_sources(into, sources, others, numbers);
+  for (size_t i = 0; i < others.size(); ++i) {
+    index_sources_from(static_cast<SourceId>(sources.size()), into.sources, sources);
+    merge_sources(into, sources, others[i].sources, numbers[i], threads);
+  }
   parallel_for(Partition::count, threads,
                [&](size_t partition, size_t /*worker*/) { merge_hits(partition, into, others, numbers); });
   for (size_t i = 0; i < others.size(); ++i) merge_small_tables(into, others[i], numbers[i]);

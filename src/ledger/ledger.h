@@ -8,12 +8,13 @@
 #include <string>
 #include <vector>
 
-#include "core/fingerprint_index.h"
 #include "ledger/pile.h"
 #include "ledger/rows.h"
 #include "logs/reader.h"
 
 namespace crawlsight {
+
+class FingerprintIndex;
 
 // Numbers texts in the order in which they come. Number 0 is the empty text.
 class Names {
@@ -39,10 +40,7 @@ struct Partition {
   Pile<Landing> landings;
   TextPile text;
 
-  UrlId add_url(HostId host, std::string_view target, Arena& arena) {
-    // The caller's text is in the cache, and the copy is still on its way there.
-    return urls.push(Url(host, target).moved_to(text.keep(target, arena)), arena);
-  }
+  UrlId add_url(HostId host, std::string_view target, Arena& arena);
 };
 
 // Where a ledger keeps the URL of this normal host and target. It differs from run to run.

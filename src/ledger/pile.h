@@ -111,16 +111,19 @@ class Pile {
 class TextPile {
  public:
   std::string_view keep(std::string_view text, Arena& arena) {
+    char* const kept = room_for(text.size(), arena);
+    return {kept, text.copy(kept, text.size())};
+  }
+
+  char* room_for(size_t size, Arena& arena) {
     constexpr size_t block_size = 8 << 10;
-    if (text.size() > left_) {
-      left_ = std::max(text.size(), block_size);
+    if (size > left_) {
+      left_ = std::max(size, block_size);
       next_ = reinterpret_cast<char*>(supply_.take(left_, arena));
     }
-    const std::string_view kept(next_, text.copy(next_, text.size()));
-    next_ += text.size();
-    __builtin_prefetch(next_ + 128, 1);
-    left_ -= text.size();
-    return kept;
+    __builtin_prefetch(next_ + size + 128, 1);
+    left_ -= size;
+    return std::exchange(next_, next_ + size);
   }
 
  private:

@@ -13,7 +13,8 @@ namespace crawlsight {
 namespace {
 
 Method method_of(std::string_view name) {
-  if (name == "GET") return Method::get;
+  if (name.size() == 3 && stands_at(name.data(), "GET")) [[likely]]
+    return Method::get;
   if (name == "HEAD") return Method::head;
   if (name == "POST") return Method::post;
   return name.empty() ? Method::unknown : Method::other;
@@ -28,10 +29,31 @@ bool is_sampled(uint64_t offset) {
   return offset < bytes_counted_in_full || offset * 0x9E3779B97F4A7C15 < UINT64_MAX / sampled_one_in;
 }
 
+constexpr Millis one_minute = std::chrono::minutes{1};
+
+constexpr auto status_classes = [] {
+  std::array<uint8_t, Hit::status_limit> classes{};
+  for (size_t status = 0; status < 100 * Traffic::status_classes; ++status)
+    classes[status] = static_cast<uint8_t>(status / 100);
+  return classes;
+}();
+
 // The start of a URL up to the end of its host.
 std::string_view origin_of(std::string_view url) {
   constexpr size_t past_scheme = 13;  // "android-app://" is the longest, and no search engine's host ends sooner.
   return url.substr(0, url.find('/', past_scheme + 1));
+}
+
+// These three are `is_normal_form` and `Request::target` without a branch.
+bool is_plain(std::string_view uri) { return all_printable_from(lowest_in_normal_form, uri); }
+
+bool is_bare(std::string_view uri) {
+  return is_plain(uri) & (std::min(find_byte(uri, '?'), find_byte(uri, ';')) == uri.size());
+}
+
+std::string_view path_of(const Request& request) {
+  const size_t before_mark = find_byte(request.uri, '?');
+  return {request.uri.data(), request.query.empty() ? before_mark : request.uri.size()};
 }
 
 }  // namespace
@@ -44,19 +66,26 @@ Recorder::Recorder(Ledger& ledger, UrlTable& urls, const AgentMatcher& matcher, 
       agents_(matcher, ledger.products),
       sources_(ledger, proxies),
       urls_(urls),
-      queue_(urls, arena_),
+      queue_(urls, ledger),
       default_host_{urls.host(default_host), hash_of(default_host)} {}
 
-inline Recorder::Host Recorder::host_of(const Request& request) {
+Recorder::Host Recorder::host_of(const Request& request) {
   if (request.host.empty()) return default_host_;
-  return known_hosts_[host_index_.find_or_add({hash_of(request.host)}, [&] {
-    const std::string name = normal_host(request.host);
+  if (request.host != last_authority_) [[unlikely]]
+    change_host(request.host);
+  return last_host_;
+}
+
+[[gnu::noinline]] void Recorder::change_host(std::string_view authority) {
+  last_authority_ = authority;
+  last_host_ = known_hosts_[host_index_.find_or_add(fingerprint_of<32>(authority), [&] {
+    const std::string name = normal_host(authority);
     known_hosts_.push_back({urls_.host(name), hash_of(name)});
     return static_cast<uint32_t>(known_hosts_.size() - 1);
   })];
 }
 
-Load& Recorder::traffic_row(uint32_t minute, HostId host, uint32_t status_class) {
+[[gnu::noinline]] Load& Recorder::traffic_row(uint32_t minute, HostId host, uint32_t status_class) {
   const auto add_row = [&] {
     return ledger_.traffic.push({minute, host & Traffic::host_mask, status_class & 7U}, arena_);
   };
@@ -70,73 +99,118 @@ Load& Recorder::traffic_row(uint32_t minute, HostId host, uint32_t status_class)
       .load;
 }
 
-void Recorder::flush_traffic() {
+[[gnu::noinline]] void Recorder::flush_traffic() {
   for (uint32_t status_class = 0; status_class < Traffic::status_classes; ++status_class) {
-    Load& load = minute_loads_[status_class];
-    if (load.requests > 0) traffic_row(minute_, minute_host_, status_class).add(std::exchange(load, {}));
+    ShortLoad& load = minute_loads_[status_class];
+    if (load.counts > 0) traffic_row(minute_, minute_host_, status_class).add(std::exchange(load, {}).in_full());
   }
 }
 
-[[gnu::always_inline]] inline void Recorder::count_traffic(const Request& request, HostId host) {
-  const auto minute = static_cast<uint32_t>(static_cast<uint64_t>(request.time.time_since_epoch().count()) / 60'000);
-  if (minute != minute_ || host != minute_host_) [[unlikely]] {
-    flush_traffic();
-    minute_ = minute;
-    minute_host_ = host;
-    minute_is_new_ = minute > latest_minute_;
-    latest_minute_ = std::max(latest_minute_, minute);
+[[gnu::noinline]] void Recorder::start_minute(Instant time, HostId host) {
+  flush_traffic();
+  minute_ = static_cast<uint32_t>(time.time_since_epoch() / one_minute);
+  minute_start_ = Instant{minute_ * one_minute};
+  minute_host_ = host;
+  minute_is_new_ = minute_ > latest_minute_;
+  latest_minute_ = std::max(latest_minute_, minute_);
+}
+
+// Also notes the host of each.
+void Recorder::count_traffic(std::span<const Request> requests) {
+  Host* host = hosts_.data();
+  for (const Request& request : requests) {
+    const HostId id = (*host++ = host_of(request)).id;
+    if (static_cast<uint64_t>((request.time - minute_start_).count()) >= one_minute.count() || id != minute_host_)
+        [[unlikely]]
+      start_minute(request.time, id);
+    minute_loads_[status_classes[request.status]].add_request(request.bytes, request.micros);
   }
-  minute_loads_[request.status < 600 ? request.status / 100U : 0U].add_request(request.bytes, request.micros);
 }
 
-inline void Recorder::stage_url(StagedUrl& staged, const Request& request, Host host) {
-  const bool normal_as_logged = request.query.empty() && request.uri.starts_with('/') && is_normal_form(request.uri);
-  staged.target = normal_as_logged ? request.uri : normal_form(request.target(), staged.room);
-  staged.key = url_fingerprint(host.hash, staged.target);
+void Recorder::spell_hits(const Batch& batch, Chosen crawled) {
+  const Chosen unusual = crawled.where([&](size_t at) {
+    const std::string_view uri = urls_text_[at] = batch.requests[at].uri;
+    return !uri.starts_with('/') | !batch.requests[at].query.empty() | !is_plain(uri);
+  });
+  for (const size_t at : unusual) urls_text_[at] = normal_form(batch.requests[at].target(), rooms_[at]);
 }
 
-inline void Recorder::record_hit(const Request& request, HostId host, SourceId source, const StagedUrl& url) {
-  Hit hit(request.time, method_of(request.method), request.status, request.bytes, request.micros);
-  hit.source = source;
-  Source& sender = ledger_.sources[source];
-  if (request.firewall_rule != nullptr && sender.key.crawler != other_bot) [[unlikely]] {
-    ledger_.blocks.push({hit, host, ledger_.firewall_rules.add(*request.firewall_rule)}, arena_);
+void Recorder::fingerprint_urls(Chosen chosen) {
+  for (const size_t at : chosen) url_keys_[at] = url_fingerprint(hosts_[at].hash, urls_text_[at]);
+}
+
+void Recorder::record_hits(const Batch& batch, Chosen crawled, std::span<const SourceId> sources) {
+  for (const size_t at : crawled) {
+    const Request& request = batch.requests[at];
+    Hit hit(request.time, method_of(request.method), request.status, request.bytes, request.micros);
+    hit.source = sources[at];
+    queue_.add(url_keys_[at], hosts_[at].id, urls_text_[at], hit);
+    if (request.firewall_rule != nullptr) [[unlikely]]
+      record_block(request, hit, hosts_[at].id);
   }
-  sender.add({{}, 1, hit.day(), hit.day(), uint64_t{1} << hit.day() % 64});
-  Hit& kept = ledger_.partitions[partition_of(url.key)].hits.add(hit, arena_);
-  queue_.add(url.key, partition_of(url.key), host, url.target, kept.url);
 }
 
-inline void Recorder::record_landing(const Request& request, Host host) {
+[[gnu::noinline]] void Recorder::record_block(const Request& request, Hit hit, HostId host) {
+  if (ledger_.sources[hit.source].key.crawler == other_bot) return;
+  ledger_.blocks.push({hit, host, ledger_.firewall_rules.add(*request.firewall_rule)}, arena_);
+}
+
+// Its number plus one, or 0 for any other site.
+[[gnu::noinline]] uint32_t Recorder::look_up_referrer(std::string_view url) {
   // Search engines send their origin alone, which then need not be looked for.
   constexpr size_t usual_size = 32;
-  const std::string_view origin =
-      request.referrer.size() <= usual_size ? request.referrer : origin_of(request.referrer);
-  const uint32_t referrer_plus_one = referrer_index_.find_or_add(fingerprint_of<usual_size>(origin), [&] {
+  const std::string_view origin = url.size() <= usual_size ? url : origin_of(url);
+  const uint32_t number_plus_one = referrer_index_.find_or_add(fingerprint_of<usual_size>(origin), [&] {
     const auto referrer = referrer_of(origin);
     return referrer ? *referrer + 1U : 0U;
   });
-  if (referrer_plus_one == 0) return;
-  Target target = request.target();
-  target.path = without_session_suffix(target.path);
-  if (target.path.empty() || !is_page(file_type_of(target.path))) return;
-  if (target.has_query) {
-    target.query = content_parameters(target.query, query_room_);
-    target.has_query = !target.query.empty();
+  if (number_plus_one != 0) {
+    last_referrer_ = url;
+    last_referrer_plus_one_ = number_plus_one;
   }
-  const std::string_view text = normal_form(target, room_);
-  const Fingerprint key = url_fingerprint(host.hash, text);
-  const Landing landing{0, number_of(utc_day(request.time)), static_cast<uint16_t>(request.status & 1023U),
-                        static_cast<uint16_t>((referrer_plus_one - 1) & 63U)};
-  Landing& kept = ledger_.partitions[partition_of(key)].landings.add(landing, arena_);
-  queue_.add(key, partition_of(key), host.id, text, kept.url);
+  return number_plus_one;
 }
 
-inline void Recorder::sample_network(const Request& request, uint64_t offset) {
+// Notes the referrer of each.
+Chosen Recorder::visits_to_pages(const Batch& batch, Chosen referred) {
+  const Chosen likely = referred.where([&](size_t at) { return sieve_.may_match(batch.requests[at].referrer); });
+  return likely.where([&](size_t at) {
+    const Request& request = batch.requests[at];
+    const uint32_t referrer_plus_one =
+        request.referrer == last_referrer_ ? last_referrer_plus_one_ : look_up_referrer(request.referrer);
+    referrers_[at] = static_cast<ReferrerId>(referrer_plus_one - 1);
+    const std::string_view path = without_session_suffix(path_of(request));
+    return (referrer_plus_one != 0) & (!path.empty() | request.uri.starts_with('?')) & is_page(file_type_of(path));
+  });
+}
+
+void Recorder::record_landings(const Batch& batch, Chosen referred) {
+  const Chosen visits = visits_to_pages(batch, referred);
+  const Chosen unusual = visits.where([&](size_t at) {
+    urls_text_[at] = batch.requests[at].uri;
+    return !batch.requests[at].query.empty() | !is_bare(urls_text_[at]);
+  });
+  for (const size_t at : unusual) {
+    Target target = batch.requests[at].target();
+    target.path = without_session_suffix(target.path);
+    target.query = content_parameters(target.query, query_room_);
+    target.has_query = !target.query.empty();
+    urls_text_[at] = normal_form(target, rooms_[at]);
+  }
+  fingerprint_urls(visits);
+  for (const size_t at : visits) {
+    const Request& request = batch.requests[at];
+    const Landing landing{0, day_number_of(request.time), static_cast<uint16_t>(request.status & 1023U),
+                          static_cast<uint16_t>(referrers_[at] & 63U)};
+    queue_.add(url_keys_[at], hosts_[at].id, urls_text_[at], landing);
+  }
+}
+
+[[gnu::noinline]] void Recorder::sample_network(const Request& request, uint64_t offset) {
   const uint32_t weight = offset < bytes_counted_in_full ? 1 : sampled_one_in;
   const auto client = client_of(request, proxies_);
   if (!client) return;
-  const NetworkDay sample{network_of(*client).first, 0, number_of(utc_day(request.time))};
+  const NetworkDay sample{network_of(*client).first, 0, day_number_of(request.time)};
   const Fingerprint key = fingerprint_of_words(sample.network.high, sample.network.low, sample.day);
   ledger_.networks[network_index_.find_or_add(key, [&] { return ledger_.networks.push(sample, arena_); })].requests +=
       weight;
@@ -157,35 +231,25 @@ void Recorder::take(const Batch& batch, Place place) {
   constexpr size_t most_referrers = 100'000;
   if (referrer_index_.size() > most_referrers) referrer_index_.clear();
   watch_for_masking(batch, place);
-  const std::span<const Claimed> claimed = agents_.identify(batch);
-
-  // Which requests are crawlers' cannot be predicted, so they are sorted into lists without a branch.
-  std::array<uint8_t, Batch::capacity> crawled;
-  std::array<uint8_t, Batch::capacity> referred;
-  size_t crawled_count = 0;
-  size_t referred_count = 0;
-  for (size_t i = 0; i < batch.requests.size(); ++i) {
-    const Request& request = batch.requests[i];
-    hosts_[i] = host_of(request);
-    count_traffic(request, hosts_[i].id);
-    const bool bot = claimed[i].is_bot();
-    crawled[crawled_count] = referred[referred_count] = static_cast<uint8_t>(i);
-    crawled_count += size_t{bot};
-    referred_count += size_t{!bot} & size_t{!request.referrer.empty()};
-    if (is_sampled(batch.offsets[i]) && !bot) sample_network(request, batch.offsets[i]);
-  }
-
-  sources_.start(batch, std::span(crawled).first(crawled_count), claimed, place);
-  size_t sieved_count = 0;
-  for (size_t n = 0; n < referred_count; ++n) {
-    referred[sieved_count] = referred[n];
-    sieved_count += size_t{sieve_.may_match(batch.requests[referred[n]].referrer)};
-  }
-  for (size_t n = 0; n < sieved_count; ++n) record_landing(batch.requests[referred[n]], hosts_[referred[n]]);
-  const std::span<const SourceId> sources = sources_.finish();
-  for (size_t n = 0; n < crawled_count; ++n) stage_url(staged_[n], batch.requests[crawled[n]], hosts_[crawled[n]]);
-  for (size_t n = 0; n < crawled_count; ++n)
-    record_hit(batch.requests[crawled[n]], hosts_[crawled[n]].id, sources[n], staged_[n]);
+  agents_.start(batch);
+  vectorised([=, this] {
+    count_traffic(batch.requests);
+    Chosen referred, sampled;
+    for (size_t at = 0; at < batch.requests.size(); ++at) {
+      referred.add_if(!batch.requests[at].referrer.empty(), at);
+      sampled.add_if(is_sampled(batch.offsets[at]), at);
+    }
+    const std::span<const Claimed> claimed = agents_.finish(batch);
+    Chosen crawled;
+    for (size_t at = 0; at < claimed.size(); ++at) crawled.add_if(claimed[at].is_bot(), at);
+    sources_.start(batch, crawled, claimed, place);
+    for (const size_t at : sampled.without(crawled)) sample_network(batch.requests[at], batch.offsets[at]);
+    record_landings(batch, referred.without(crawled));
+    sources_.look_up(crawled);
+    spell_hits(batch, crawled);
+    fingerprint_urls(crawled);
+    record_hits(batch, crawled, sources_.finish(batch, crawled));
+  });
 }
 
 uint64_t room_for_url_indexes() { return memory_limit() / 8; }

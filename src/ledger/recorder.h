@@ -20,14 +20,16 @@ class Recorder final : public RequestSink {
   void take(const Batch& batch, Place place) override;
   void end_chunk(uint64_t /*ticket*/) override { flush_traffic(); }
 
-  // Until then, hits and landings may lack the numbers of their URLs. Returns the index of the ledger's sources.
+  // Until then, the ledger may lack hits and landings. Returns the index of the ledger's sources.
   FingerprintIndex finish() {
     queue_.flush();
     return sources_.take_index();
   }
 
-  // Later requests add to no row of traffic, networks or relays that is there now. Call it between chunks.
+  // The ledger gets all rows so far, and later requests add to none of its traffic, networks or relays. Call it between
+  // chunks.
   void close_rows() {
+    queue_.flush();
     traffic_index_.clear();
     network_index_.clear();
     sources_.forget_relays();
@@ -39,19 +41,42 @@ class Recorder final : public RequestSink {
     uint64_t hash = 0;
   };
 
-  struct StagedUrl {
-    std::string_view target;
-    Fingerprint key;
-    std::string room;
+  // A Load of at most one chunk's requests, whose three counts fit one word.
+  struct ShortLoad {
+    static constexpr int count_bits = 21;
+    static_assert(ChunkBuffer::largest_chunk < 1 << count_bits);
+
+    void add_request(int64_t request_bytes, int64_t request_micros) {
+      // What is unknown is -1, and is made up for at the end.
+      bytes += static_cast<uint64_t>(request_bytes);
+      micros += static_cast<uint64_t>(request_micros);
+      counts += 1 + (static_cast<uint64_t>(request_bytes) >> 63 << count_bits) +
+                (static_cast<uint64_t>(request_micros) >> 63 << 2 * count_bits);
+    }
+
+    Load in_full() const {
+      const auto count = [&](int which) { return counts >> which * count_bits & ((1 << count_bits) - 1); };
+      return {count(0), count(0) - count(1), count(0) - count(2), bytes + count(1), micros + count(2)};
+    }
+
+    uint64_t counts = 0;  // All, those without a size, and those without a duration.
+    uint64_t bytes = 0;
+    uint64_t micros = 0;
   };
 
   Host host_of(const Request& request);
+  void change_host(std::string_view authority);
+  uint32_t look_up_referrer(std::string_view url);
   Load& traffic_row(uint32_t minute, HostId host, uint32_t status_class);
   void flush_traffic();
-  void count_traffic(const Request& request, HostId host);
-  void record_landing(const Request& request, Host host);
-  static void stage_url(StagedUrl& staged, const Request& request, Host host);
-  void record_hit(const Request& request, HostId host, SourceId source, const StagedUrl& url);
+  void start_minute(Instant time, HostId host);
+  void count_traffic(std::span<const Request> requests);
+  void record_landings(const Batch& batch, Chosen referred);
+  Chosen visits_to_pages(const Batch& batch, Chosen referred);
+  void spell_hits(const Batch& batch, Chosen crawled);
+  void fingerprint_urls(Chosen chosen);
+  void record_hits(const Batch& batch, Chosen crawled, std::span<const SourceId> sources);
+  void record_block(const Request& request, Hit hit, HostId host);
   void sample_network(const Request& request, uint64_t offset);
   void watch_for_masking(const Batch& batch, Place place);
 
@@ -63,20 +88,30 @@ class Recorder final : public RequestSink {
   SourceFinder sources_;
   UrlTable& urls_;
   UrlQueue queue_;
-  std::string room_, query_room_;
+  std::string query_room_;
 
   FingerprintIndex host_index_, traffic_index_, network_index_, referrer_index_;
   std::vector<Host> known_hosts_;
   Host default_host_;
 
+  // Most often the next is the same.
+  std::string last_authority_, last_referrer_;
+  Host last_host_;
+  uint32_t last_referrer_plus_one_ = 0;
+
   uint32_t minute_ = 0;
+  Instant minute_start_;
   HostId minute_host_ = 0;
   bool minute_is_new_ = false;
   uint32_t latest_minute_ = 0;
-  std::array<Load, Traffic::status_classes> minute_loads_{};  // Not yet in the ledger.
+  std::array<ShortLoad, Traffic::status_classes> minute_loads_{};  // Not yet in the ledger.
 
+  // By place in the batch.
   std::array<Host, Batch::capacity> hosts_;
-  std::array<StagedUrl, Batch::capacity> staged_;
+  std::array<ReferrerId, Batch::capacity> referrers_{};
+  std::array<std::string_view, Batch::capacity> urls_text_;  // In normal form.
+  std::array<Fingerprint, Batch::capacity> url_keys_;
+  std::array<std::string, Batch::capacity> rooms_;
 };
 
 // The share of the memory limit that the indexes of a UrlTable may take.

@@ -21,6 +21,10 @@ using UrlId = uint32_t;  // Within a partition.
 // UTC days since 1970.
 using DayNumber = uint16_t;
 constexpr DayNumber number_of(Day day) { return static_cast<DayNumber>(day.time_since_epoch().count()); }
+// Of a request, so none before 1970.
+constexpr DayNumber day_number_of(Instant time) {
+  return static_cast<DayNumber>(static_cast<uint64_t>(time.time_since_epoch().count()) / 86'400'000);
+}
 constexpr Day day_numbered(uint32_t number) { return Day{std::chrono::days{number}}; }
 
 enum class Method : uint8_t { unknown, get, head, post, other };
@@ -78,7 +82,7 @@ class Hit {
         micros_(static_cast<uint32_t>(plus_one(micros, 32))) {}
 
   Instant time() const { return Instant{Millis{millis_status_method_ >> 22}}; }
-  DayNumber day() const { return static_cast<DayNumber>((millis_status_method_ >> 22) / 86'400'000); }
+  DayNumber day() const { return day_number_of(time()); }
   uint16_t status() const { return millis_status_method_ >> 12 & 1023; }  // 0: none was logged.
   Method method() const { return static_cast<Method>(millis_status_method_ >> 8 & 15); }
   int64_t bytes() const { return static_cast<int64_t>((millis_status_method_ & 255) << 32 | bytes_low_) - 1; }
@@ -96,8 +100,8 @@ class Hit {
   int64_t most_bytes() const { return bytes(); }
   void for_last_two_times(auto&& visit) const { visit(time()); }
 
-  SourceId source = 0;
   UrlId url = 0;
+  SourceId source = 0;
 
  private:
   static uint64_t plus_one(int64_t value, int bits) {
@@ -112,9 +116,9 @@ class Hit {
 // In the normal form of net/url.h. What most roll-ups ask is kept in the row, so that they need not fetch the text.
 class Url {
  public:
-  Url(HostId host_id, std::string_view target) : host(host_id), text_(target.data()) {
-    const std::string_view path = target.substr(0, target.find('?'));
-    const size_t mark = path.size() < target.size() ? std::min(path.size() + 1, far_mark) : 0;
+  Url(HostId host_id, std::string_view target) : Url(host_id, target, target.substr(0, target.find('?'))) {}
+  Url(HostId host_id, std::string_view target, std::string_view path) : host(host_id), text_(target.data()) {
+    const size_t mark = size_t{path.size() < target.size()} * std::min(path.size() + 1, far_mark);
     size_type_mark_ = static_cast<uint32_t>(target.size() << 10 | static_cast<size_t>(file_type_of(path)) << 6 | mark);
   }
 
@@ -129,9 +133,9 @@ class Url {
   FileType file_type() const { return static_cast<FileType>(size_type_mark_ >> 6 & 15); }
 
   // The same URL, whose text has been copied to `kept`.
-  Url moved_to(std::string_view kept) const {
+  Url moved_to(const char* kept) const {
     Url url = *this;
-    url.text_ = kept.data();
+    url.text_ = kept;
     return url;
   }
 

@@ -1,7 +1,7 @@
 #include "ledger/url_table.h"
 
 #include "core/parallel.h"
-#include "ledger/keys.h"
+#include "core/shortlist.h"
 
 namespace crawlsight {
 namespace {
@@ -47,14 +47,13 @@ void UrlTable::remove_repeats(size_t threads) {
 }
 
 void UrlQueue::make_room(size_t partition, size_t size) {
-  // Some hundreds of URLs: several for each page of an index, while all lanes together still fit the cache.
-  constexpr size_t lane_size = 32 << 10;
   flush(partition);
   Lane& lane = lanes_[partition];
-  if (size <= static_cast<size_t>(lane.end - lane.next)) return;
-  lane.start = std::make_unique_for_overwrite<std::byte[]>(std::max(size, lane_size));
+  if (lane.start == nullptr || size > Lane::usual_size) {
+    lane.start = std::make_unique_for_overwrite<std::byte[]>(std::max(size, Lane::usual_size));
+  }
   lane.next = lane.start.get();
-  lane.end = lane.next + std::max(size, lane_size);
+  lane.end = lane.next + std::max(size, Lane::usual_size);
 }
 
 void UrlQueue::flush() {
@@ -63,35 +62,50 @@ void UrlQueue::flush() {
 
 void UrlQueue::flush(size_t partition) {
   Lane& lane = lanes_[partition];
-  std::byte* const end = std::exchange(lane.next, lane.start.get());
-  const auto take = [](std::byte*& at) -> Entry& {
-    Entry& entry = *std::launder(reinterpret_cast<Entry*>(at));
-    at += size_of(entry.text_size);
-    return entry;
-  };
+  if (lane.next == lane.start.get()) return;
+  std::array<Entry*, Lane::most_entries> entries;
+  Shortlist<uint16_t, Lane::most_entries> hits, landings;
+  uint16_t count = 0;
+  for (std::byte* at = lane.start.get(); at != lane.next; ++count) {
+    __builtin_prefetch(at + 1024);
+    __builtin_prefetch(at + 1024 + 64);
+    Entry& entry = *(entries[count] = std::launder(reinterpret_cast<Entry*>(at)));
+    hits.add_if(!entry.is_landing(), count);
+    landings.add_if(entry.is_landing(), count);
+    at += size_of(entry.target().size());
+  }
+  lane.next = lane.start.get();
+  lane.end = lane.next + Lane::usual_size;
+  std::array<UrlId, Lane::most_entries> numbers;
+  number_urls(partition, std::span(entries).first(count), numbers);
+  Partition& rows = own_.partitions[partition];
+  Arena& arena = *own_.arena;
+  for (const size_t at : hits) rows.hits.add(entries[at]->as<Hit>(), arena).url = numbers[at];
+  for (const size_t at : landings) rows.landings.add(entries[at]->as<Landing>(), arena).url = numbers[at];
+}
+
+void UrlQueue::number_urls(size_t partition, std::span<Entry* const> entries, std::span<UrlId> numbers) {
   UrlTable::Shelf& shelf = table_.shelves_[partition];
   Partition& rows = table_.ledger_.partitions[partition];
   const std::scoped_lock lock(shelf.mutex);
-  std::byte* ahead = lane.next;
-  const auto fetch_ahead = [&] {
-    if (ahead == end) return;
-    __builtin_prefetch(ahead + 1024);
-    const Entry& entry = take(ahead);
-    shelf.index.prefetch({entry.key_high});
-    shelf.index.prefetch_further({entry.key_high});
-    __builtin_prefetch(entry.number, 1);
-  };
-  constexpr int lead = 64;
-  for (int fetched = 0; fetched < lead; ++fetched) fetch_ahead();
-  for (std::byte* at = lane.next; at != end; fetch_ahead()) {
-    if (shelf.index.size() >= table_.most_in_index_) [[unlikely]] {
-      shelf.index.clear();
-      shelf.has_forgotten = true;
-    }
-    Entry& entry = take(at);
-    *entry.number = shelf.index.find_or_add({entry.key_high, entry.key_low}, [&] {
-      return rows.add_url(entry.host, {entry.text(), entry.text_size}, arena_);
-    });
+  if (shelf.index.size() + entries.size() > table_.most_in_index_) [[unlikely]] {
+    shelf.index.clear();
+    shelf.has_forgotten = true;
+  }
+  // Which are new cannot be predicted, so they are only listed at first.
+  Shortlist<uint16_t, Lane::most_entries> unknown;
+  constexpr size_t lead = 48;
+  for (const Entry* entry : entries.first(std::min(lead, entries.size()))) shelf.index.prefetch(entry->key());
+  for (uint16_t at = 0; at < entries.size(); ++at) {
+    shelf.index.prefetch(entries[std::min(at + lead, entries.size() - 1)]->key());
+    numbers[at] = shelf.index.glance(entries[at]->key());
+    unknown.add_if(numbers[at] == FingerprintIndex::absent, at);
+  }
+  for (const size_t at : unknown) shelf.index.prefetch_further(entries[at]->key());
+  for (const size_t at : unknown) {
+    Entry& entry = *entries[at];
+    numbers[at] =
+        shelf.index.find_or_add(entry.key(), [&] { return rows.add_url(entry.host(), entry.target(), *own_.arena); });
   }
 }
 

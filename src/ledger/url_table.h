@@ -1,13 +1,14 @@
 // The hosts and URLs of a ledger, while several threads record into it.
 //
 // Looking up each URL as it comes would touch a table of many megabytes at random, and wait for memory each time. So a
-// thread queues URLs by partition, and looks up some hundreds at once in that partition's own small index.
+// thread queues hits and landings by partition, and looks up the URLs of some hundreds at once in that partition's own
+// small index.
 #pragma once
 
 #include <mutex>
 
 #include "core/fingerprint_index.h"
-#include "ledger/ledger.h"
+#include "ledger/keys.h"
 
 namespace crawlsight {
 
@@ -37,23 +38,27 @@ class UrlTable {
   std::array<Shelf, Partition::count> shelves_;
 };
 
-// One thread's URLs on their way into the table.
+// One thread's hits and landings on their way into its ledger, and their URLs on theirs into the table.
 class UrlQueue {
  public:
-  UrlQueue(UrlTable& table, Arena& arena) : table_(table), arena_(arena) {}
+  UrlQueue(UrlTable& table, Ledger& own) : table_(table), own_(own) {}
 
-  // `number` gets the URL's by the next `flush`.
-  void add(Fingerprint key, size_t partition, HostId host, std::string_view target, UrlId& number) {
-    Lane& lane = lanes_[partition];
+  // `row` is a Hit or a Landing. It reaches the ledger, with its URL's number, by the next `flush`.
+  template <class Row>
+  void add(Fingerprint key, HostId host, std::string_view target, const Row& row) {
+    Lane& lane = lanes_[partition_of(key)];
     const size_t size = size_of(target.size());
     if (size > static_cast<size_t>(lane.end - lane.next)) [[unlikely]]
-      make_room(partition, size);
-    auto* const entry = new (lane.next) Entry{key.high, &number, key.low, host, static_cast<uint32_t>(target.size())};
-    target.copy(entry->text(), target.size());
-    lane.next += size;
+      make_room(partition_of(key), size);
+    Entry& entry = *new (std::exchange(lane.next, lane.next + size)) Entry;
+    entry.key_high = key.high;
+    entry.key_low = static_cast<uint32_t>(key.low);
+    entry.size_and_kind = static_cast<uint32_t>(target.size() << 1) | uint32_t{std::is_same_v<Row, Landing>};
+    (new (entry.row.data()) Row(row))->url = host;
+    copy_text(target, entry.text());
     // More lanes grow at once than the processor can foresee.
-    __builtin_prefetch(lane.next + 128, 1);
-    __builtin_prefetch(lane.next + 192, 1);
+    __builtin_prefetch(entry.text() + 128, 1);
+    __builtin_prefetch(entry.text() + 192, 1);
   }
 
   void flush();
@@ -61,30 +66,41 @@ class UrlQueue {
  private:
   struct Entry {
     uint64_t key_high;
-    UrlId* number;
     uint32_t key_low;
-    HostId host;
-    uint32_t text_size;
+    uint32_t size_and_kind;
+    std::array<std::byte, sizeof(Hit)> row;  // Its `url` holds the host.
 
-    char* text() { return reinterpret_cast<char*>(&text_size + 1); }
+    Fingerprint key() const { return {key_high, key_low}; }
+    HostId host() { return is_landing() ? as<Landing>().url : as<Hit>().url; }
+    bool is_landing() const { return (size_and_kind & 1) != 0; }
+    template <class Row>
+    Row& as() {
+      return *std::launder(reinterpret_cast<Row*>(row.data()));
+    }
+    char* text() { return reinterpret_cast<char*>(this + 1); }
+    std::string_view target() { return {text(), size_and_kind >> 1}; }
   };
 
   struct Lane {
+    // Some hundreds of URLs: several for each page of an index, while all lanes together still fit the cache.
+    static constexpr size_t usual_size = 16 << 10;
+    static constexpr size_t most_entries = usual_size / sizeof(Entry);
+
     std::byte* next = nullptr;
     std::byte* end = nullptr;
     std::unique_ptr<std::byte[]> start;
   };
 
   static size_t size_of(size_t text_size) {
-    return (offsetof(Entry, text_size) + sizeof(uint32_t) + text_size + alignof(Entry) - 1) / alignof(Entry) *
-           alignof(Entry);
+    return (sizeof(Entry) + text_size + alignof(Entry) - 1) / alignof(Entry) * alignof(Entry);
   }
 
   void make_room(size_t partition, size_t size);
   void flush(size_t partition);
+  void number_urls(size_t partition, std::span<Entry* const> entries, std::span<UrlId> numbers);
 
   UrlTable& table_;
-  Arena& arena_;
+  Ledger& own_;
   std::array<Lane, Partition::count> lanes_;
 };
 

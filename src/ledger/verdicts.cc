@@ -107,7 +107,7 @@ bool Verdicts::find_proxies() {
   for (RulingId id = 0; id < ruling_count(); ++id) {
     const Verdict verdict = rulings_[id].judgement.verdict;
     if (verdict == Verdict::unverifiable) continue;
-    const SourceId number = id < ledger_.sources.size() ? id : first_day_of(id).first;
+    const SourceId number = first_day_of(id).first;
     const Source& source = ledger_.sources[number];
     if (verdict == Verdict::fake) {
       failed.push_back(number);
@@ -129,11 +129,6 @@ bool Verdicts::find_proxies() {
 RulingId Verdicts::ruling_on(SourceId source, DayNumber day) const {
   const auto daily = daily_rulings_.find(source);
   return daily == daily_rulings_.end() ? source : daily->second[day - ledger_.sources[source].first_day];
-}
-
-std::pair<SourceId, DayNumber> Verdicts::first_day_of(RulingId ruling) const {
-  const SourceId count = ledger_.sources.size();
-  return ruling < count ? std::pair(ruling, ledger_.sources[ruling].first_day) : added_[ruling - count];
 }
 
 std::string Verdicts::evidence(RulingId ruling) const {

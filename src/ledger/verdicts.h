@@ -53,7 +53,10 @@ class Verdicts {
   void add_daily_rulings(SourceId source);
   bool look_up_doubtful(Verifier& verifier) const;
   bool find_proxies();
-  std::pair<SourceId, DayNumber> first_day_of(RulingId ruling) const;
+  std::pair<SourceId, DayNumber> first_day_of(RulingId ruling) const {
+    const SourceId count = ledger_.sources.size();
+    return ruling < count ? std::pair(ruling, ledger_.sources[ruling].first_day) : added_[ruling - count];
+  }
 
   const Ledger& ledger_;
   const KeptVerdicts* kept_;

@@ -37,7 +37,7 @@ struct LineTally {
 
 struct Batch {
   // Few enough to stay in the first-level cache, enough for a memory fetch to finish while the others are handled.
-  static constexpr size_t capacity = 64;
+  static constexpr size_t capacity = most_lines_in_run;
 
   std::span<const Request> requests;
   std::span<const uint64_t> offsets;  // Of each request's line within its log.
@@ -48,9 +48,8 @@ class ChunkParser {
   LineTally parse(const Chunk& chunk, const Format& format, const std::function<void(const Batch&)>& take);
 
  private:
-  Parsed parse_line(Line& line, LineParser& parser, Request& request);
+  class Reading;
 
-  Request blank_;  // Copying this compiles to vector moves; clearing compiles to a string instruction, which is slower.
   LineIndex index_;
   Scratch scratch_;
   std::array<Request, Batch::capacity> requests_;

@@ -1,7 +1,9 @@
 #include "logs/common_log.h"
 
+#include "logs/combined_vectors.h"
 #include "logs/common_log_margins.h"
 #include "logs/escapes.h"
+#include "logs/line_run.h"
 #include "logs/stamp_reader.h"
 #include "logs/values.h"
 #include "net/url.h"
@@ -75,6 +77,13 @@ class CommonLogParser final : public LineParser {
     return shortcut_ && read_usual(line, request) ? Parsed{} : parse_any(line, request, scratch);
   }
 
+  RunOutcome parse_run(const LineRun& run) override {
+    return turns_.read(run, *this, [&](Lines lines, std::span<Request> room) {
+      const auto& day = stamps_.common_day();
+      return day ? read_plainest_combined(lines, room, *day) : 0;
+    });
+  }
+
   bool looks_cut(const Line& line, bool others_have_agents) const override {
     return others_have_agents && line.mark_count() < quotes_up_to_agent;
   }
@@ -89,7 +98,7 @@ class CommonLogParser final : public LineParser {
     constexpr size_t peer_to_request = peer_to_time + StampReader::common_size + 2;
     if (line.mark_count() < quotes_up_to_agent || line.mark(0) <= peer_to_request) return false;
     const char* const text = line.text.data();
-    const auto stands = [text](size_t at, ShortText part) { return part.stands_at(text + at); };
+    const auto stands = [text](size_t at, const auto& part) { return stands_at(text + at, part); };
     const auto between = [&](size_t mark) {
       return std::string_view(text + line.mark(mark) + 1, text + line.mark(mark + 1));
     };
@@ -118,7 +127,7 @@ class CommonLogParser final : public LineParser {
     return true;
   }
 
-  [[gnu::noinline]] Parsed parse_any(const Line& line, Request& request, Scratch& scratch) {
+  [[gnu::noinline]] Parsed parse_any(Line line, Request& request, Scratch& scratch) {
     const std::string_view text = line.text;
     Quotes quotes(line, scratch);
     const size_t open = quotes.open_request();
@@ -194,6 +203,7 @@ class CommonLogParser final : public LineParser {
 
   StampReader stamps_;
   bool shortcut_;
+  Turns turns_;
 };
 
 class CommonLogFormat final : public Format {

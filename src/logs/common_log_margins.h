@@ -3,9 +3,13 @@
 
 #include <string_view>
 
+#include "core/vectors.h"
 #include "logs/request.h"
 
 namespace crawlsight {
+
+// No blank or comma, among others.
+inline bool is_one_word(std::string_view text) { return all_printable_from('-', text); }
 
 // Virtual host, forwarded-for list and peer. False if there is no peer.
 bool read_before_time(std::string_view text, Request& request);

@@ -16,6 +16,7 @@
 namespace crawlsight {
 
 class Format;
+struct LineRun;
 
 // What the user has said about the logs.
 struct FormatOptions {
@@ -53,6 +54,11 @@ struct Parsed {
   static constexpr Parsed reject(const char* cause) { return {rejected, cause}; }
 };
 
+struct RunOutcome {
+  size_t requests = 0;
+  Parsed next;  // Unless all lines were requests: what the one after those was.
+};
+
 // Reads the lines of one chunk, in order.
 class LineParser {
  public:
@@ -60,6 +66,9 @@ class LineParser {
 
   // `request` comes in blank. The line is neither empty nor over the size limit.
   virtual Parsed parse(const Line& line, Request& request, Scratch& scratch) = 0;
+
+  // The same for many lines. A busy format overrides it, so that `parse` is inlined.
+  virtual RunOutcome parse_run(const LineRun& run);
 
   // Asked of a last line that has no line end, which may pass for a whole line of a shorter layout.
   virtual bool looks_cut(const Line& /*line*/, bool /*others_have_agents*/) const { return false; }

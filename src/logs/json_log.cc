@@ -4,6 +4,7 @@
 
 #include "logs/escapes.h"
 #include "logs/json_shape.h"
+#include "logs/line_run.h"
 #include "logs/server_messages.h"
 
 namespace crawlsight {
@@ -134,11 +135,8 @@ class JsonParser final : public LineParser {
 
   Parsed parse(const Line& line, Request& request, Scratch& scratch) override {
     record_.clear();
-    if (!read_by_shape(line, scratch)) {
-      record_.clear();
-      scratch_ = &scratch;
-      if (const char* cause = scan_json(line, *this)) return Parsed::reject(cause);
-      if (misses_++ % misses_per_lesson == 0) learn_shape(line);
+    if (!read_by_shape(line, scratch)) [[unlikely]] {
+      if (const char* cause = scan(line, scratch)) return Parsed::reject(cause);
     }
     if (record_.names_a_request()) return record_.finish(request, scratch);
     if (record_.names_nothing() && may_be_request(line.text)) {
@@ -146,6 +144,8 @@ class JsonParser final : public LineParser {
     }
     return {Parsed::skipped};
   }
+
+  RunOutcome parse_run(const LineRun& run) override { return run.read_with(*this); }
 
   std::string_view request_id() const override { return record_[Role::id]; }
 
@@ -165,6 +165,14 @@ class JsonParser final : public LineParser {
  private:
   // Learning costs several lines' time, and the lines of some logs are seldom alike.
   static constexpr size_t misses_per_lesson = 64;
+
+  [[gnu::noinline]] const char* scan(Line line, Scratch& scratch) {
+    record_.clear();
+    scratch_ = &scratch;
+    const char* const cause = scan_json(line, *this);
+    if (cause == nullptr && misses_++ % misses_per_lesson == 0) learn_shape(line);
+    return cause;
+  }
 
   [[gnu::flatten]] bool read_by_shape(const Line& line, Scratch& scratch) {
     return shape_.read(line,

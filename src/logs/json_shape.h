@@ -60,24 +60,27 @@ class JsonShape {
   }
 
  private:
-  // Text that is compared as four masked words, which is all of most keys.
+  // Text that is compared as two masked vectors, which is all of most keys.
   struct Fixed {
     static constexpr size_t head_size = 32;
+    using Words [[gnu::vector_size(16)]] = uint64_t;
 
     explicit Fixed(std::string_view text) : size(text.size()), rest(text.substr(std::min(size, head_size))) {
       std::memset(masks.data(), 0xFF, text.copy(reinterpret_cast<char*>(words.data()), head_size));
     }
 
     bool stands_at(std::string_view padded, size_t at) const {
-      uint64_t difference = 0;
-#pragma GCC unroll 4
-      for (size_t i = 0; i < words.size(); ++i)
-        difference |= (load_word(padded.data() + at + 8 * i) ^ words[i]) & masks[i];
-      return difference == 0 && (size <= head_size || padded.substr(at + head_size).starts_with(rest));
+      const auto difference = [&](size_t half) {
+        Words found;
+        std::memcpy(&found, padded.data() + at + half * sizeof found, sizeof found);
+        return (found ^ words[half]) & masks[half];
+      };
+      const Words either = difference(0) | difference(1);
+      return (either[0] | either[1]) == 0 && (size <= head_size || padded.substr(at + head_size).starts_with(rest));
     }
 
-    std::array<uint64_t, head_size / 8> words{};
-    std::array<uint64_t, head_size / 8> masks{};
+    std::array<Words, 2> words{};
+    std::array<Words, 2> masks{};
     size_t size;
     std::string rest;
   };

@@ -20,7 +20,7 @@ inline constexpr Delimiters no_delimiters{'\n', '\n'};
 
 class Line {
  public:
-  Line(std::string_view line, std::span<const uint32_t> marks, uint32_t start)
+  Line(std::string_view line, std::span<const uint32_t> marks, size_t start)
       : text(line), marks_(marks), start_(start) {}
 
   size_t mark_count() const { return marks_.size(); }
@@ -30,7 +30,7 @@ class Line {
   // Neither may drop a delimiter.
   void remove_prefix(size_t size) {
     text.remove_prefix(size);
-    start_ += static_cast<uint32_t>(size);
+    start_ += size;
   }
   void remove_suffix(size_t size) { text.remove_suffix(size); }
 
@@ -38,18 +38,37 @@ class Line {
 
  private:
   std::span<const uint32_t> marks_;
-  uint32_t start_;
+  size_t start_;
+};
+
+// So many lines are read at a time, at most.
+inline constexpr size_t most_lines_in_run = 64;
+
+struct LineEnd {
+  uint32_t position;
+  uint32_t marks;
+};
+
+// Those of an index, or of its end.
+struct Lines {
+  Lines from(size_t line) const { return {text, marks, ends + line}; }
+
+  Line operator[](size_t line) const {
+    const uint32_t start = ends[line].position + 1;
+    return {{text + start, size_t{ends[line + 1].position} - start},
+            {marks + ends[line].marks, ends[line + 1].marks - ends[line].marks},
+            start};
+  }
+
+  const char* text;
+  const uint32_t* marks;
+  const LineEnd* ends;  // The first is that of the line before.
 };
 
 class LineIndex {
  public:
-  struct End {
-    uint32_t position;
-    uint32_t marks;
-  };
-
   // The vector pass for each instruction set that this processor has, the fastest first.
-  using Kernel = size_t (*)(std::string_view text, Delimiters delimiters, uint32_t* marks, End* ends);
+  using Kernel = size_t (*)(std::string_view text, Delimiters delimiters, uint32_t* marks, LineEnd* ends);
   static const std::vector<Kernel>& kernels();
 
   // `text` must be followed by `chunk_padding` readable bytes. What follows its last line feed is no line.
@@ -60,12 +79,8 @@ class LineIndex {
 
   size_t size() const { return line_count_; }
 
-  Line operator[](size_t line) const {
-    const End before = ends_[line];
-    const End end = ends_[line + 1];
-    const uint32_t start = before.position + 1;
-    return {{text_ + start, end.position - start}, {marks_.get() + before.marks, end.marks - before.marks}, start};
-  }
+  Lines lines() const { return {text_, marks_.get(), ends_.get()}; }
+  Line operator[](size_t line) const { return lines()[line]; }
 
  private:
   void prepare(std::string_view text);
@@ -73,7 +88,7 @@ class LineIndex {
   const char* text_ = nullptr;
   size_t capacity_ = 0;
   std::unique_ptr<uint32_t[]> marks_;
-  std::unique_ptr<End[]> ends_;  // The first stands just before the text.
+  std::unique_ptr<LineEnd[]> ends_;  // The first stands just before the text.
   size_t line_count_ = 0;
 };
 

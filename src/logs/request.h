@@ -13,24 +13,19 @@ namespace crawlsight {
 inline constexpr Instant earliest_time = Day{std::chrono::year{1990} / 1 / 1};
 inline constexpr Instant latest_time = Day{std::chrono::year{2100} / 1 / 1};
 
-// Up to eight bytes, to be compared as one word. The compiler calls memcmp where it takes the code for rarely run.
-class ShortText {
- public:
-  template <size_t Size>
-  consteval ShortText(const char (&text)[Size]) {
-    for (size_t at = 0; at + 1 < Size; ++at) {
-      word_ |= uint64_t{static_cast<uint8_t>(text[at])} << 8 * at;
-      mask_ |= uint64_t{0xFF} << 8 * at;
-    }
-  }
-
-  // Reads eight bytes.
-  bool stands_at(const char* bytes) const { return (load_word(bytes) & mask_) == word_; }
-
- private:
-  uint64_t word_ = 0;
-  uint64_t mask_ = 0;
-};
+// Whether these two to eight bytes stand there. The compiler calls memcmp where it takes the code for rarely run.
+template <size_t SizeWithNul>
+[[gnu::always_inline]] inline bool stands_at(const char* bytes, const char (&text)[SizeWithNul]) {
+  constexpr size_t size = SizeWithNul - 1;
+  static_assert(size >= 2 && size <= 8);
+  const auto part = [](const char* at) {
+    std::conditional_t < size<4, uint16_t, uint32_t> word = 0;
+    std::memcpy(&word, at, sizeof word);
+    return word;
+  };
+  constexpr size_t last = size - sizeof part(text);
+  return part(bytes) == part(text) && part(bytes + last) == part(text + last);
+}
 
 struct Target {
   std::string_view path;
@@ -70,8 +65,8 @@ struct Request {
   // Takes "GET /path HTTP/1.1". A line that is no request, such as a TLS greeting, leaves method and path empty.
   void set_request_line(std::string_view line) {
     constexpr size_t protocol_size = 9;
-    if (line.size() < 5 + protocol_size || !ShortText("GET /").stands_at(line.begin()) ||
-        !ShortText(" HTTP/").stands_at(line.end() - protocol_size)) {
+    if (line.size() < 5 + protocol_size || !stands_at(line.begin(), "GET /") ||
+        !stands_at(line.end() - protocol_size, " HTTP/")) [[unlikely]] {
       return set_unusual_request_line(line);
     }
     method = {line.data(), 3};

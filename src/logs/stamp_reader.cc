@@ -102,9 +102,9 @@ std::optional<Instant> StampReader::read_in_full(std::string_view date, std::str
     return offset ? if_plausible(reading - *offset) : std::nullopt;
   }
   const auto time = if_plausible(in_zone(WallTime{reading.time_since_epoch()}));
-  if (time && date.size() == iso_date_.size() && zone_.name() == "UTC") {
-    date.copy(iso_date_.data(), iso_date_.size());
-    iso_midnight_ = *day;
+  if (time && date.size() == IsoDay().date.size() && zone_.name() == "UTC") {
+    iso_day_ = {.midnight = *day};
+    date.copy(iso_day_->date.data(), date.size());
   }
   return time;
 }
@@ -131,8 +131,8 @@ std::optional<Instant> StampReader::read_in_full(std::string_view stamp) {
   if (time && stamp.size() == common_size && date_size == 11 && stamp[20] == ' ') {
     const Instant midnight = *time - *read_whole_clock(stamp.data() + 12);
     if (!if_plausible(midnight) || !if_plausible(midnight + 24h)) return time;
-    stamp.copy(common_.data(), common_size);
-    common_midnight_ = midnight;
+    common_day_ = {.midnight = midnight};
+    stamp.copy(common_day_->stamp.data(), common_size);
   }
   return time;
 }

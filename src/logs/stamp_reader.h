@@ -32,25 +32,44 @@ class StampReader {
 
   static constexpr size_t common_size = 26;
 
+  // A stamp as Apache and nginx spell it, and when its day began.
+  struct CommonDay {
+    std::array<char, common_size> stamp{};
+    Instant midnight;
+  };
+
+  // Of the last stamp in that spelling.
+  const std::optional<CommonDay>& common_day() const { return common_day_; }
+
+  struct IsoDay {
+    std::array<char, 10> date{};
+    Instant midnight;
+
+    bool is_spelt(const char* text) const {
+      return ((load_word(text) ^ load_word(date.data())) | (load_word(text + 2) ^ load_word(&date[2]))) == 0;
+    }
+  };
+
+  // Of the last date in a column of its own. Only where the zone is UTC, whose days are all alike.
+  const std::optional<IsoDay>& iso_day() const { return iso_day_; }
+
   // A stamp in any of these spellings:
   //   10/Mar/2026:12:00:00 +0100    2026-03-10T12:00:00.250Z    2026/03/10 12:00:00    1773144000.25
   // The fraction and the offset are optional. A bare number's size says whether it counts s, ms, us or ns.
   std::optional<Instant> read(std::string_view stamp) {
     // The spelling of Apache and nginx, on the same day and with the same offset as the last.
-    const auto change = [&](size_t at) { return load_word(&stamp[at]) ^ load_word(&common_[at]); };
-    const bool same_day =
-        stamp.size() == common_size && (change(0) | change(4) | change(18) >> 16) == 0 && common_midnight_;
+    const auto change = [&](size_t at) { return load_word(&stamp[at]) ^ load_word(&common_day_->stamp[at]); };
+    const bool same_day = stamp.size() == common_size && common_day_ && (change(0) | change(4) | change(18) >> 16) == 0;
     const auto clock = same_day ? read_whole_clock(stamp.data() + 12) : std::nullopt;
-    return unless_unread(clock ? *common_midnight_ + *clock : read_other(stamp));
+    return unless_unread(clock ? common_day_->midnight + *clock : read_other(stamp));
   }
 
   // From separate columns.
   std::optional<Instant> read(std::string_view date, std::string_view clock) {
-    const auto change = [&](size_t at) { return load_word(&date[at]) ^ load_word(&iso_date_[at]); };
     const bool same_day =
-        date.size() == iso_date_.size() && clock.size() == 8 && (change(0) | change(2)) == 0 && iso_midnight_;
+        iso_day_ && date.size() == iso_day_->date.size() && clock.size() == 8 && iso_day_->is_spelt(date.data());
     const auto time = same_day ? read_whole_clock(clock.data()) : std::nullopt;
-    return unless_unread(time ? *iso_midnight_ + *time : read_in_full(date, clock).value_or(unread));
+    return unless_unread(time ? iso_day_->midnight + *time : read_in_full(date, clock).value_or(unread));
   }
 
  private:
@@ -68,10 +87,8 @@ class StampReader {
 
   Zone zone_;
 
-  std::array<char, common_size> common_{};
-  std::optional<Instant> common_midnight_;
-  std::array<char, 10> iso_date_{};
-  std::optional<Instant> iso_midnight_;  // Only where the zone is UTC, whose days are all alike.
+  std::optional<CommonDay> common_day_;
+  std::optional<IsoDay> iso_day_;
 
   std::string last_date_;
   std::optional<Day> last_day_;

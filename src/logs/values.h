@@ -33,8 +33,8 @@ constexpr std::string_view without_port(std::string_view peer) {
 
 // The same without a branch, for values that are hyphens at random. The first byte is read even if there is none.
 inline std::string_view unless_hyphen_padded(std::string_view padded) {
-  const size_t hyphen = size_t{padded.size() == 1} & size_t{*padded.data() == '-'};
-  return {padded.data(), padded.size() - hyphen};
+  const size_t unlike = (padded.size() ^ 1) | (static_cast<uint8_t>(*padded.data()) ^ size_t{'-'});
+  return {padded.data(), padded.size() - size_t{unlike == 0}};
 }
 
 // The digits' values stand in the word's last bytes, after zeros.
@@ -99,20 +99,6 @@ inline LeadingCount leading_count(const char* padded) {
   }
   const auto digits = static_cast<size_t>(std::countr_zero(non_digits)) / 8;
   return {number_in(word << 8 << (56 - 8 * digits)), digits};
-}
-
-// Whether a padded text holds no blank, comma or other byte below '-'.
-inline bool is_one_word(std::string_view padded) {
-  const auto low_bytes = [&](size_t at) {
-    const uint64_t word = load_word(padded.data() + at);
-    return (word - 0x2D2D2D2D2D2D2D2D) & ~word & 0x8080808080808080;
-  };
-  if (padded.size() < 8) return (low_bytes(0) & ((uint64_t{1} << 8 * padded.size()) - 1)) == 0;
-  const size_t last = padded.size() - 8;
-  uint64_t found =
-      low_bytes(0) | low_bytes(std::min<size_t>(8, last)) | low_bytes(std::min<size_t>(16, last)) | low_bytes(last);
-  for (size_t at = 24; at < last; at += 8) found |= low_bytes(at);
-  return found == 0;
 }
 
 // 0 where no reply was sent: servers log that as "-", "-1", "0", "000" or "009".

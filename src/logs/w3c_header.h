@@ -28,6 +28,9 @@ struct W3cHeader {
   // Why no row can be read under this header, or null.
   const char* flaw() const;
 
+  // The draft standard says seconds and Microsoft writes milliseconds, so an unnamed writer's unit is unknown.
+  bool knows_unit_of_duration() const { return writer != Writer::unnamed || duration_in_millis; }
+
   Writer writer = Writer::unnamed;
   bool microsoft = false;  // The latest #Software line says so.
   uint32_t column_count = 0;

@@ -2,10 +2,11 @@
 
 #include <vector>
 
-#include "input/chunker.h"
 #include "logs/escapes.h"
+#include "logs/line_run.h"
 #include "logs/plain_row.h"
 #include "logs/stamp_reader.h"
+#include "logs/w3c_vectors.h"
 
 namespace crawlsight {
 namespace {
@@ -46,31 +47,42 @@ class W3cParser final : public LineParser {
       : header_(std::move(header)), flaw_(header_.flaw()), local_stamps_(local_zone) {}
 
   Parsed parse(const Line& line, Request& request, Scratch& scratch) override {
+    if (line.mark_count() + 1 == header_.column_count && flaw_ == nullptr && line.text[0] != '#') [[likely]] {
+      if (read(PlainRow(line), request, scratch).kind == Parsed::request && !is_quoted(request)) [[likely]] {
+        request.agent_has_plus_for_blank = header_.writer != Writer::cloudfront;
+        return {};
+      }
+    }
+    return parse_any(line, request, scratch);
+  }
+
+  RunOutcome parse_run(const LineRun& run) override {
+    return turns_.read(run, *this, [&](Lines lines, std::span<Request> room) {
+      const auto& day = stamps().iso_day();
+      return day && flaw_ == nullptr ? read_plainest_w3c(lines, room, header_, *day) : 0;
+    });
+  }
+
+ private:
+  [[gnu::noinline]] Parsed parse_any(Line line, Request& request, Scratch& scratch) {
     if (line.text.starts_with('#')) {
       header_.read(trim(line.text));
       flaw_ = header_.flaw();
       return {Parsed::skipped};
     }
     if (flaw_ != nullptr) return Parsed::reject(flaw_);
-    if (line.mark_count() + 1 == header_.column_count) {
-      const Parsed parsed = read(PlainRow(line), request, scratch);
-      if (parsed.kind == Parsed::request && !is_quoted(request)) {
-        request.agent_has_plus_for_blank = header_.writer != Writer::cloudfront;
-        return parsed;
-      }
-      request = {};
-    }
     split_loosely(line, values_, scratch);
     if (values_.size() != header_.column_count) {
       cause_ = fmt::format("it has {} values where #Fields: names {}", values_.size(), header_.column_count);
       return Parsed::reject(cause_.c_str());
     }
-    const Parsed parsed = read(values_, request, scratch);
+    const Parsed parsed = read(values_, request = {}, scratch);
     request.agent_has_plus_for_blank = header_.writer != Writer::cloudfront && !request.agent.contains(' ');
     return parsed;
   }
 
- private:
+  StampReader& stamps() { return header_.local_clock ? local_stamps_ : utc_stamps_; }
+
   // An empty value still points at a byte, and looking at it spares a branch that could not be predicted.
   static bool opens_with(std::string_view value, char c) { return *value.data() == c; }
 
@@ -85,9 +97,8 @@ class W3cParser final : public LineParser {
     const auto text = [&](uint32_t column) {
       return column == absent ? std::string_view("") : unless_hyphen_padded(row[column]);
     };
-    StampReader& stamps = header_.local_clock ? local_stamps_ : utc_stamps_;
     const auto time =
-        stamps.read(at.date == absent ? std::string_view(header_.start_date) : row[at.date], row[at.time]);
+        stamps().read(at.date == absent ? std::string_view(header_.start_date) : row[at.date], row[at.time]);
     if (!time) return Parsed::reject("its date and time cannot be read; dates are written 2026-03-10");
     request.time = *time;
     request.peer = text(at.peer);
@@ -125,14 +136,16 @@ class W3cParser final : public LineParser {
             ? whole * 1000
             : parse_micros(duration, seconds ? TimeUnit::seconds : TimeUnit::millis).value_or(malformed);
     if (micros == malformed) return Parsed::reject("time-taken holds no number");
-    // The draft standard says seconds and Microsoft writes milliseconds, so an unnamed writer's unit is unknown.
-    if (header_.writer != Writer::unnamed || header_.duration_in_millis) request.micros = micros;
+    if (header_.knows_unit_of_duration()) request.micros = micros;
     return {};
   }
 
   void undo_writers_habits(Request& request, Scratch& scratch) const {
     request.query = bare_query(request.query);
-    if (header_.writer != Writer::cloudfront) return;
+    if (header_.writer == Writer::cloudfront) undo_percent_encoding(request, scratch);
+  }
+
+  [[gnu::noinline]] static void undo_percent_encoding(Request& request, Scratch& scratch) {
     for (std::string_view* text : {&request.uri, &request.query, &request.referrer, &request.forwarded_for}) {
       *text = percent_decoded(*text, scratch);
     }
@@ -145,6 +158,7 @@ class W3cParser final : public LineParser {
   StampReader local_stamps_;
   std::vector<std::string_view> values_;
   std::string cause_;
+  Turns turns_;
 };
 
 class W3cFormat final : public Format {

@@ -2,6 +2,7 @@
 
 #include <list>
 
+#include "logs/line_run.h"
 #include "logs/server_messages.h"
 
 namespace crawlsight {
@@ -92,11 +93,14 @@ class MessageSkipper final : public LineParser {
   explicit MessageSkipper(std::unique_ptr<LineParser> inner) : inner_(std::move(inner)) {}
 
   Parsed parse(const Line& line, Request& request, Scratch& scratch) override {
-    for (const std::string_view stand_in : {broken_record_line, too_many_repeats_line}) {
-      if (line.text[0] == stand_in[0] && line.text == stand_in) return Parsed::reject(&stand_in[1]);
-    }
     const Parsed parsed = inner_->parse(line, request, scratch);
-    return parsed.kind == Parsed::rejected && !may_be_request(line.text) ? Parsed{Parsed::skipped} : parsed;
+    return parsed.kind == Parsed::request ? parsed : reconsider(line, parsed);
+  }
+
+  RunOutcome parse_run(const LineRun& run) override {
+    RunOutcome outcome = inner_->parse_run(run);
+    if (outcome.requests < run.room.size()) outcome.next = reconsider(run.lines[outcome.requests], outcome.next);
+    return outcome;
   }
 
   bool looks_cut(const Line& line, bool others_have_agents) const override {
@@ -104,6 +108,15 @@ class MessageSkipper final : public LineParser {
   }
 
  private:
+  // Of a line that is no request.
+  static Parsed reconsider(Line line, Parsed parsed) {
+    if (!trim_line(line) || line.text.size() > line_size_limit) return parsed;
+    for (const std::string_view stand_in : {broken_record_line, too_many_repeats_line}) {
+      if (line.text == stand_in) return Parsed::reject(&stand_in[1]);
+    }
+    return parsed.kind == Parsed::rejected && !may_be_request(line.text) ? Parsed{Parsed::skipped} : parsed;
+  }
+
   std::unique_ptr<LineParser> inner_;
 };
 

@@ -88,8 +88,10 @@ ParameterKind kind_of_parameter(std::string_view name) {
 
 std::string_view content_parameters(std::string_view query, std::string& room) {
   bool all_content = true;
-  for_each_parameter(query, [&](std::string_view name, std::string_view /*whole*/) {
-    all_content &= kind_of_parameter(name) == ParameterKind::content;
+  vectorised([&] {
+    for_each_parameter(query, [&](std::string_view name, std::string_view /*whole*/) {
+      all_content &= kind_of_parameter(name) == ParameterKind::content;
+    });
   });
   if (all_content) return query;
   room.clear();
@@ -97,12 +99,6 @@ std::string_view content_parameters(std::string_view query, std::string& room) {
     if (kind_of_parameter(name) == ParameterKind::content) room.append(room.empty() ? "" : "&").append(whole);
   });
   return room;
-}
-
-std::string_view without_session_suffix(std::string_view path) {
-  const size_t at = path.find(';');
-  return at != std::string_view::npos && starts_with_ignoring_case(path.substr(at), ";jsessionid=") ? path.substr(0, at)
-                                                                                                    : path;
 }
 
 }  // namespace crawlsight

@@ -5,6 +5,8 @@
 #include <string>
 #include <string_view>
 
+#include "core/vectors.h"
+
 namespace crawlsight {
 
 enum class ParameterKind { content, tracking, session };
@@ -14,8 +16,8 @@ ParameterKind kind_of_parameter(std::string_view name);
 // Calls `visit(name, whole)` for each parameter that is not empty; `whole` is "name=value".
 void for_each_parameter(std::string_view query, auto&& visit) {
   while (!query.empty()) {
-    const std::string_view whole = query.substr(0, query.find('&'));
-    if (!whole.empty()) visit(std::string_view(whole.begin(), std::ranges::find(whole, '=')), whole);
+    const std::string_view whole = query.substr(0, find_byte(query, '&'));
+    if (!whole.empty()) visit(whole.substr(0, find_byte(whole, '=')), whole);
     query.remove_prefix(std::min(whole.size() + 1, query.size()));
   }
 }
@@ -24,6 +26,9 @@ void for_each_parameter(std::string_view query, auto&& visit) {
 std::string_view content_parameters(std::string_view query, std::string& room);
 
 // The path less Java's ";jsessionid=...".
-std::string_view without_session_suffix(std::string_view path);
+inline std::string_view without_session_suffix(std::string_view path) {
+  const size_t at = find_byte(path, ';');
+  return at < path.size() && starts_with_ignoring_case(path.substr(at), ";jsessionid=") ? path.substr(0, at) : path;
+}
 
 }  // namespace crawlsight

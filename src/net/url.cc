@@ -1,6 +1,6 @@
 #include "net/url.h"
 
-#include "core/text.h"
+#include "core/vectors.h"
 
 namespace crawlsight {
 
@@ -29,20 +29,7 @@ void append_percent_escape(std::string& out, char byte) {
   out += {'%', digits[value >> 4U], digits[value & 15U]};
 }
 
-bool is_normal_form(std::string_view text) {
-  if (text.size() < 8) return std::ranges::all_of(text, [](char c) { return c > '%' && c < 0x7F; });
-  // The high bit of a byte that is below '&' or above '~'.
-  const auto doubtful = [&](size_t at) {
-    const uint64_t word = load_word(text.data() + at);
-    return word | (word - 0x2626262626262626) | (word + 0x0101010101010101);
-  };
-  // Four words whatever the length, so that most URLs take no branch.
-  const size_t last = text.size() - 8;
-  uint64_t found =
-      doubtful(0) | doubtful(std::min<size_t>(8, last)) | doubtful(std::min<size_t>(16, last)) | doubtful(last);
-  for (size_t at = 24; at < last; at += 8) found |= doubtful(at);
-  return (found & 0x8080808080808080) == 0;
-}
+bool is_normal_form(std::string_view text) { return all_printable_from(lowest_in_normal_form, text); }
 
 void append_normal_form(std::string& out, std::string_view text) {
   size_t copied = 0;

@@ -24,6 +24,7 @@ std::string normal_host(std::string_view authority);
 
 // True only if `append_normal_form` would change nothing. Quick, and may say false where that is so too.
 bool is_normal_form(std::string_view text);
+inline constexpr char lowest_in_normal_form = '&';  // It asks for nothing but printable bytes from this one on.
 
 // Appends the normal form of a path, a query, or both with their '?'. Any '#' is taken as text.
 void append_normal_form(std::string& out, std::string_view text);

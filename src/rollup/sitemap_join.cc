@@ -35,8 +35,9 @@ class SitemapJoin::Index {
   static constexpr HostId no_host = 0;
 
   uint32_t find(const Url& url, Fingerprint key) const {
+    static_assert(unlisted == FingerprintIndex::absent);
     uint32_t in_other_case = unlisted;
-    for (uint32_t entry = first_.find(key).value_or(unlisted); entry != unlisted; entry = next_[entry]) {
+    for (uint32_t entry = first_.find(key); entry != unlisted; entry = next_[entry]) {
       const SitemapUrl& listed = sitemaps_.urls[entry];
       if (url.host != no_host && hosts_[listed.host] != no_host && hosts_[listed.host] != url.host) continue;
       if (sitemaps_.target(listed) == url.target()) return entry;

@@ -30,8 +30,8 @@ class StretchRecorder final : public RequestSink {
  private:
   void end_those_before(uint32_t stretch) {
     for (; current_ < stretch; ++current_) {
-      stretches_[current_].rows_end = RowCounts::of(ledger_);
       recorder_.close_rows();
+      stretches_[current_].rows_end = RowCounts::of(ledger_);
     }
   }
 
