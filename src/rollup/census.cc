@@ -51,6 +51,8 @@ struct Sums {
   Grid<HourSums> hours;  // By host, hour and group.
   Census rest;
   std::vector<RulingId> uncounted;  // The counts by ruling miss the cache, which costs least in a loop of its own.
+  size_t day = 0;                   // Of the last hit, and so most likely of the next.
+  Period of_day;
 };
 
 // Where a row of a pass belongs.
@@ -89,11 +91,12 @@ class Counter {
   }
 
   void count_in_memory() {
+    const bool known = take_requests_from_sources();
     run(HitPass(selection_), [&](const Hit& hit, const Spot& spot) {
       add_day(hit, spot);
       add_hour(hit, spot);
       add_duration(hit, spot);
-      spot.sums.uncounted.push_back(spot.ruling);
+      if (!known) spot.sums.uncounted.push_back(spot.ruling);
       if (order_.places[hit.status()] >= StatusOrder::untroubled || hit.micros() >= slow_micros ||
           spot.url.kind == static_cast<uint32_t>(FileType::other)) [[unlikely]] {
         keep_if_telling(hit, spot.sums, spot.partition, spot.group);
@@ -138,6 +141,29 @@ class Counter {
   }
 
  private:
+  // Where nothing is filtered and the ledger has every hit, the sources have counted already.
+  bool take_requests_from_sources() {
+    const Filter& filter = selection_.filter();
+    if (!selection_.passes_all_but_claims() || !filter.is_scope() || selection_.verdicts().change_by_day())
+      return false;
+    uint64_t hits = 0;
+    for (const Partition& partition : selection_.ledger().partitions) hits += partition.hits.size();
+    std::vector<uint64_t>& requests = workers_[0].rest.requests_by_ruling;
+    uint64_t* next = requests.data();
+    selection_.ledger().sources.for_each([&](const Source& source) { hits -= * next++ = source.requests; });
+    if (hits != 0) std::ranges::fill(requests, 0);
+    return hits == 0;
+  }
+
+  size_t day_of(Instant time, Sums& sums) const {
+    if (time < sums.of_day.first || time > sums.of_day.last) [[unlikely]] {
+      const DayGrid& days = selection_.days();
+      sums.day = days.index_of(time);
+      sums.of_day = {days.start(sums.day), days.start(sums.day + 1) - Millis{1}};
+    }
+    return sums.day;
+  }
+
   bool is_watched(CrawlerId crawler, Verdict verdict) const {
     return verdict != Verdict::fake && catalogue_[crawler].purpose == "search";
   }
@@ -172,7 +198,7 @@ class Counter {
   [[gnu::always_inline]] void add_day(const auto& hits, const Spot& spot) const {
     const uint64_t host = std::min<uint64_t>(spot.url.host_rank, most_hosts_by_day);
     const uint64_t origin = (order_.places[hits.status()] * day_hosts_ + host) * group_count_ + spot.group;
-    spot.sums.days[origin * day_count_ + selection_.days().index_of(hits.time())].add(hits.load());
+    spot.sums.days[origin * day_count_ + day_of(hits.time(), spot.sums)].add(hits.load());
     spot.sums.kinds[origin * UrlTraits::kind_count + spot.url.kind].requests += hits.load().requests;
     spot.sums.rest.groups[spot.group].period.include(hits.period());
   }

@@ -3,33 +3,27 @@
 #include "rollup/sum_server.h"
 
 namespace crawlsight {
-namespace {
-
-RulingMask spread_to_rulings(const Groups& groups, auto is_chosen) {
-  std::vector<uint8_t> of_group(groups.keys.size());
-  for (size_t group = 0; group < of_group.size(); ++group)
-    of_group[group] = is_chosen(static_cast<GroupId>(group)) ? 1 : 0;
-  RulingMask mask(groups.of_ruling.size());
-  std::ranges::transform(groups.of_ruling, mask.begin(), [&](GroupId group) { return of_group[group]; });
-  return mask;
-}
-
-}  // namespace
 
 RulingMask rulings_where(const Selection& selection, const std::function<bool(CrawlerId, Verdict)>& is_chosen) {
   const Groups& groups = selection.groups();
-  return spread_to_rulings(groups, [&](GroupId group) { return std::apply(is_chosen, groups.keys[group]); });
+  std::vector<uint8_t> of_group;
+  for (const auto& [crawler, verdict] : groups.keys) of_group.push_back(is_chosen(crawler, verdict) ? 1 : 0);
+  RulingMask mask(groups.of_ruling.size());
+  std::ranges::transform(groups.of_ruling, mask.begin(),
+                         [chosen = of_group.data()](GroupId group) { return chosen[group]; });
+  return mask;
 }
 
-Pass::Pass(const Selection& selection, const Wanted& wanted, const Grain* grain)
-    : selection_(&selection), rulings_(wanted.rulings) {
-  if (!selection.filter().crawlers.empty() || !selection.filter().verdicts.empty()) {
-    rulings_ = spread_to_rulings(selection.groups(), [&](GroupId group) { return selection.has_group(group); });
+Pass::Pass(const Selection& selection, const Wanted& wanted, const Grain* grain) : selection_(&selection) {
+  const Filter& filter = selection.filter();
+  if (selection.server() != nullptr) {
+    answered_ = selection.server()->read(selection, wanted, grain);
+  } else if (filter.crawlers.empty() && filter.verdicts.empty()) {
+    rulings_ = wanted.rulings;
+  } else {
+    rulings_ = rulings_where(selection, std::bind_front(&Filter::passes_claim, &filter));
     std::ranges::transform(wanted.rulings, rulings_, rulings_.begin(), std::bit_and<uint8_t>{});
   }
-  if (selection.server() == nullptr) return;
-  answered_ = selection.server()->read(selection, wanted, grain);
-  rulings_.clear();
 }
 
 Pass::Picker::Picker(const Pass& pass, size_t partition)
@@ -42,19 +36,22 @@ std::span<const Pass::Picked> Pass::Picker::next() {
   const Selection& selection = *pass_.selection_;
   const Verdicts& verdicts = selection.verdicts();
   const uint8_t* const wanted = pass_.rulings_.data();
-  const GroupId* const groups = selection.groups().of_ruling.data();
   const bool takes_all = pass_.rulings_.empty();
   const bool source_is_ruling = pass_.answered_ || !verdicts.change_by_day();
   Picked* end = picked_.data();
   for (std::span<const Hit> block; end == picked_.data() && !(block = hits_.block(block_++)).empty();) {
-    // Blocks lie scattered, so the processor cannot see the next one coming.
-    const Hit* ahead = hits_.block(block_).empty() ? block.data() : hits_.block(block_).data();
-    for (const Hit& hit : block) {
-      __builtin_prefetch(ahead++, 0, 2);
-      const RulingId ruling = source_is_ruling ? hit.source : verdicts.ruling_of(hit);
-      if (takes_all) __builtin_prefetch(groups + ruling);
-      *end = {&hit, ruling};
-      end += takes_all ? 1 : wanted[ruling];
+    if (source_is_ruling && takes_all) {
+      for (const Hit& hit : block) *end++ = {&hit, hit.source};
+    } else {
+      // Where few are wanted, little work is left to hide the wait for the next block behind.
+      const Hit* ahead = is_sparse_ && !coming().empty() ? hits_.block(block_).data() : block.data();
+      for (const Hit& hit : block) {
+        __builtin_prefetch(ahead++, 0, 2);
+        const RulingId ruling = source_is_ruling ? hit.source : verdicts.ruling_of(hit);
+        *end = {&hit, ruling};
+        end += takes_all ? 1 : wanted[ruling];
+      }
+      is_sparse_ = end - picked_.data() < Pile<Hit>::block_rows / 4;
     }
     if (!filters_) continue;
     end = std::remove_if(picked_.data(), end, [&](Picked each) {

@@ -60,7 +60,14 @@ class Pass {
   void visit_hits(size_t partition, auto& visit) const {
     Picker picker(*this, partition);
     for (std::span<const Picked> block; !(block = picker.next()).empty();) {
-      for (const auto [hit, ruling] : block) visit(*hit, ruling);
+      // Blocks lie scattered, so the processor cannot see the next one coming. It is fetched amid the work on this one.
+      const std::span<const std::byte> coming = picker.coming();
+      const size_t step = coming.size() / block.size();
+      const std::byte* ahead = coming.data();
+      for (const auto [hit, ruling] : block) {
+        __builtin_prefetch(std::exchange(ahead, ahead + step), 0, 2);
+        visit(*hit, ruling);
+      }
     }
   }
 
@@ -81,6 +88,7 @@ class Pass {
 
     // Empty at the end.
     std::span<const Picked> next();
+    std::span<const std::byte> coming() const { return std::as_bytes(hits_.block(block_)); }
 
    private:
     const Pass& pass_;
@@ -88,6 +96,7 @@ class Pass {
     bool filters_;
     std::vector<bool> urls_;
     size_t block_ = 0;
+    bool is_sparse_ = false;
     std::array<Picked, Pile<Hit>::block_rows> picked_;
   };
 

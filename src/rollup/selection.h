@@ -68,9 +68,6 @@ class Selection {
 
   bool has_host(HostId host) const { return hosts_[host]; }
   bool has_status(uint16_t status) const { return statuses_[status]; }
-  bool has_group(GroupId group) const {
-    return filter_.passes_claim(groups_->keys[group].first, groups_->keys[group].second);
-  }
 
   // Whether only crawler and verdict can keep a hit out.
   bool passes_all_but_claims() const { return passes_all_urls_ && filter_.statuses.empty() && !filter_.limits_time(); }

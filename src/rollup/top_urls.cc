@@ -82,7 +82,7 @@ class Roller {
  private:
   void count_partition(size_t partition, Worker& worker) {
     const Pile<Url>& urls = ledger_.partitions[partition].urls;
-    hash_paths(urls, worker);
+    vectorised([&] { hash_paths(urls, worker); });
     hits_.for_each(partition, [&](const Hit& hit, RulingId ruling) {
       worker.groups[groups_.of_ruling[ruling]].urls_hit.push_back(hit.url);
     });

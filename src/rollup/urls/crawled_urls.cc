@@ -40,9 +40,9 @@ bool has_capital(std::string_view text) {
   return (found & ones * 0x80) != 0;
 }
 
-// Most are a word or two long, and the general hash is slow on those.
+// Most are a word or two long, and without AVX-512 the general hash is slow on those.
 Fingerprint fingerprint_of_name(std::string_view text, uint64_t number) {
-  if (text.size() > 16) return fingerprint_of<32>(text, number);
+  if (has_wide_vectors || text.size() > 16) return fingerprint_of<32>(text, number);
   uint64_t first = 0;
   if (text.size() >= 8) first = load_word(text.data());
   for (size_t at = 0; text.size() < 8 && at < text.size(); ++at) first = first << 8 | static_cast<uint8_t>(text[at]);
@@ -98,18 +98,10 @@ class Gatherer {
       if (const uint32_t at = part.positions[hits.url]; at != CrawledPartition::unfetched)
         add_hits(hits, fetches_media_[ruling] == 0, urls, part.urls[at], answers_[at]);
     });
-    for (size_t at = 0; at < part.urls.size(); ++at) {
-      if (at + prefetch_distance < part.urls.size())
-        __builtin_prefetch(urls[part.urls[at + prefetch_distance].id].target().data());
-      CrawledUrl& row = part.urls[at];
-      const Answers& answers = answers_[at];
-      row.last = second_of(Instant{Millis{answers.last / Hit::status_limit}});
-      row.status = status_in(answers.last);
-      row.failed_twice =
-          !row.is_served() && answers.before > 0 && use_of_status(status_in(answers.before)) != Use::pages;
-      read_text(urls[row.id], row, answers.as_page);
-    }
-    number_patterns(part);
+    vectorised([&] {
+      read_urls(urls, part);
+      number_patterns(part);
+    });
     count_visits(partition, part);
     return part;
   }
@@ -174,6 +166,20 @@ class Gatherer {
     row.size = static_cast<uint32_t>(answers.download);
     if (hits.most_bytes() > text_limit && as_page && !row.oversized)
       row.oversized = is_cut_off(urls[hits.url], hits.most_bytes());
+  }
+
+  void read_urls(const Pile<Url>& urls, CrawledPartition& part) {
+    for (size_t at = 0; at < part.urls.size(); ++at) {
+      if (at + prefetch_distance < part.urls.size())
+        __builtin_prefetch(urls[part.urls[at + prefetch_distance].id].target().data());
+      CrawledUrl& row = part.urls[at];
+      const Answers& answers = answers_[at];
+      row.last = second_of(Instant{Millis{answers.last / Hit::status_limit}});
+      row.status = status_in(answers.last);
+      row.failed_twice =
+          !row.is_served() && answers.before > 0 && use_of_status(status_in(answers.before)) != Use::pages;
+      read_text(urls[row.id], row, answers.as_page);
+    }
   }
 
   void read_text(const Url& url, CrawledUrl& row, bool as_page) {
