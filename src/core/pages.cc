@@ -28,8 +28,8 @@ constexpr size_t round_up(size_t size, size_t unit) { return (size + unit - 1) /
 // without.
 namespace {
 constexpr std::chrono::microseconds slow_huge_page{1500};
-std::atomic<int> pause_after_slow_page = 8;
-std::atomic<int> huge_pages_to_skip = 0;
+std::atomic<int> pause_after_slow_page = 64;
+std::atomic<int> huge_pages_to_skip = 2;  // A small log needs no more.
 
 void start_pause() {
   constexpr int longest_pause = 512;
@@ -66,7 +66,7 @@ Pages::Pages(size_t size, Use use) {
     bytes_ = {static_cast<std::byte*>(map_spill(size)), Unmap{size}};
     if (bytes_) return;
   }
-  if (use == Use::at_random && size < huge_page_size) {
+  if (use == Use::at_random && size <= 2 * huge_page_size) {
     // Such tables come and go as they grow, and the heap can use their memory again.
     bytes_ = {static_cast<std::byte*>(::operator new(size, alignment)), Unmap{0}};
     std::fill_n(data(), size, std::byte{});

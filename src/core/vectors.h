@@ -35,6 +35,13 @@ inline bool all_printable_from(char lowest, std::string_view text) {
   return (found & ones * 0x80) == 0;
 }
 
+inline uint64_t places_of(char byte, std::string_view text) {
+  uint64_t places = 0;
+  text = text.substr(0, 64);
+  for (size_t at = 0; (at = text.find(byte, at)) != std::string_view::npos; ++at) places |= uint64_t{1} << at;
+  return places;
+}
+
 inline void copy_text(std::string_view text, char* to) { text.copy(to, text.size()); }
 
 }  // namespace narrow
@@ -74,6 +81,10 @@ inline constexpr size_t size = 64;
   return outside == 0;
 }
 
+[[CRAWLSIGHT_WIDE]] inline uint64_t places_of(char byte, std::string_view text) {
+  return _mm512_mask_cmpeq_epi8_mask(within(text, 0), load(text, 0), _mm512_set1_epi8(byte));
+}
+
 [[CRAWLSIGHT_WIDE]] inline void copy_text(std::string_view text, char* to) {
   size_t at = 0;
   do {
@@ -107,6 +118,14 @@ auto vectorised(const auto& work) { return has_wide_vectors ? wide::run(work) : 
 // Where the byte first stands, or the text's size.
 inline size_t find_byte(std::string_view text, char byte) {
   return has_wide_vectors ? wide::find_byte(text, byte) : narrow::find_byte(text, byte);
+}
+
+void for_each_place_of(char byte, std::string_view text, auto&& visit) {
+  for (size_t first = 0; first < text.size(); first += 64) {
+    const std::string_view rest = text.substr(first);
+    uint64_t places = has_wide_vectors ? wide::places_of(byte, rest) : narrow::places_of(byte, rest);
+    for (; places != 0; places &= places - 1) visit(first + static_cast<size_t>(std::countr_zero(places)));
+  }
 }
 
 // Whether every byte lies from `lowest` to '~'.

@@ -53,6 +53,9 @@ class Chunker {
   // Nothing is returned only after it has seen the last.
   std::optional<Chunk> next(ChunkBuffer& buffer, const std::function<void(const Chunk&)>& in_order);
 
+  // Whether threads must take turns to read, and none has asked for the chunk after that one.
+  bool is_idle_after(const Chunk& chunk) const { return !text_.random_access() && tickets_ == chunk.number + 1; }
+
   // Why the text broke off, if it did. Ask once `next` has returned nothing.
   const std::optional<std::string>& breakage() const { return breakage_; }
 

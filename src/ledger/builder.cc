@@ -47,7 +47,7 @@ void LedgerBuilder::flush() {
   for (Pending& pending : std::span(pending_).first(std::exchange(pending_count_, 0))) {
     Partition& partition = ledger_.partitions[partition_of(pending.key)];
     const UrlId url =
-        urls_.find_or_add(pending.key, [&] { return partition.add_url(pending.host, pending.target, arena); });
+        urls_.find_or_add(pending.key, [&] { return add_url(partition, pending.host, pending.target, arena); });
     if (pending.hit) {
       pending.hit->url = url;
       partition.hits.push(*pending.hit, arena);

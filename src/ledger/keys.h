@@ -1,4 +1,4 @@
-// The fingerprints under which rows are found, the same in every ledger of a run.
+// How rows are found and added. Their fingerprints are the same in every ledger of a run.
 #pragma once
 
 #include "core/hash.h"
@@ -16,5 +16,12 @@ inline Fingerprint url_fingerprint(uint64_t host_hash, std::string_view target) 
 }
 
 inline size_t partition_of(Fingerprint url) { return url.low % Partition::count; }
+
+inline UrlId add_url(Partition& partition, HostId host, std::string_view target, Arena& arena) {
+  char* const kept = partition.text.room_for(target.size(), arena);
+  copy_text(target, kept);
+  // The caller's text is in the cache, and the copy is still on its way there.
+  return partition.urls.push(Url(host, target, {target.data(), find_byte(target, '?')}).moved_to(kept), arena);
+}
 
 }  // namespace crawlsight

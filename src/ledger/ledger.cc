@@ -89,15 +89,6 @@ std::optional<uint32_t> Names::find(std::string_view name) const {
   return found == numbers_.end() ? std::nullopt : std::optional(found->second);
 }
 
-UrlId Partition::add_url(HostId host, std::string_view target, Arena& arena) {
-  return vectorised([&] {
-    char* const kept = text.room_for(target.size(), arena);
-    copy_text(target, kept);
-    // The caller's text is in the cache, and the copy is still on its way there.
-    return urls.push(Url(host, target, {target.data(), find_byte(target, '?')}).moved_to(kept), arena);
-  });
-}
-
 size_t partition_of(std::string_view host, std::string_view target) {
   return partition_of(url_fingerprint(hash_of(host), target));
 }

@@ -39,8 +39,6 @@ struct Partition {
   Pile<Hit> hits;  // In no order.
   Pile<Landing> landings;
   TextPile text;
-
-  UrlId add_url(HostId host, std::string_view target, Arena& arena);
 };
 
 // Where a ledger keeps the URL of this normal host and target. It differs from run to run.

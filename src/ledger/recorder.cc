@@ -101,8 +101,9 @@ Recorder::Host Recorder::host_of(const Request& request) {
 
 [[gnu::noinline]] void Recorder::flush_traffic() {
   for (uint32_t status_class = 0; status_class < Traffic::status_classes; ++status_class) {
-    ShortLoad& load = minute_loads_[status_class];
-    if (load.counts > 0) traffic_row(minute_, minute_host_, status_class).add(std::exchange(load, {}).in_full());
+    const auto [one, other] = std::exchange(minute_loads_[status_class], {});
+    const ShortLoad both{one.counts + other.counts, one.bytes + other.bytes, one.micros + other.micros};
+    if (both.counts > 0) traffic_row(minute_, minute_host_, status_class).add(both.in_full());
   }
 }
 
@@ -118,12 +119,13 @@ Recorder::Host Recorder::host_of(const Request& request) {
 // Also notes the host of each.
 void Recorder::count_traffic(std::span<const Request> requests) {
   Host* host = hosts_.data();
+  size_t turn = 0;
   for (const Request& request : requests) {
     const HostId id = (*host++ = host_of(request)).id;
     if (static_cast<uint64_t>((request.time - minute_start_).count()) >= one_minute.count() || id != minute_host_)
         [[unlikely]]
       start_minute(request.time, id);
-    minute_loads_[status_classes[request.status]].add_request(request.bytes, request.micros);
+    minute_loads_[status_classes[request.status]][turn ^= 1].add_request(request.bytes, request.micros);
   }
 }
 

@@ -104,7 +104,8 @@ class Recorder final : public RequestSink {
   HostId minute_host_ = 0;
   bool minute_is_new_ = false;
   uint32_t latest_minute_ = 0;
-  std::array<ShortLoad, Traffic::status_classes> minute_loads_{};  // Not yet in the ledger.
+  // Not yet in the ledger. Requests take turns at two of each, so that one need not wait for the sum of the last.
+  std::array<std::array<ShortLoad, 2>, Traffic::status_classes> minute_loads_{};
 
   // By place in the batch.
   std::array<Host, Batch::capacity> hosts_;

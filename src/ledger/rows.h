@@ -100,7 +100,7 @@ class Hit {
   int64_t most_bytes() const { return bytes(); }
   void for_last_two_times(auto&& visit) const { visit(time()); }
 
-  UrlId url = 0;
+  UrlId url = 0;  // First, as in a Landing.
   SourceId source = 0;
 
  private:

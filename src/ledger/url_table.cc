@@ -92,21 +92,26 @@ void UrlQueue::number_urls(size_t partition, std::span<Entry* const> entries, st
     shelf.index.clear();
     shelf.has_forgotten = true;
   }
-  // Which are new cannot be predicted, so they are only listed at first.
-  Shortlist<uint16_t, Lane::most_entries> unknown;
-  constexpr size_t lead = 48;
-  for (const Entry* entry : entries.first(std::min(lead, entries.size()))) shelf.index.prefetch(entry->key());
-  for (uint16_t at = 0; at < entries.size(); ++at) {
-    shelf.index.prefetch(entries[std::min(at + lead, entries.size() - 1)]->key());
-    numbers[at] = shelf.index.glance(entries[at]->key());
-    unknown.add_if(numbers[at] == FingerprintIndex::absent, at);
-  }
-  for (const size_t at : unknown) shelf.index.prefetch_further(entries[at]->key());
-  for (const size_t at : unknown) {
-    Entry& entry = *entries[at];
-    numbers[at] =
-        shelf.index.find_or_add(entry.key(), [&] { return rows.add_url(entry.host(), entry.target(), *own_.arena); });
-  }
+  vectorised([&, entries, numbers] {
+    // Which are new cannot be predicted, so they are only listed at first.
+    Shortlist<uint16_t, Lane::most_entries> unseen, added;
+    constexpr size_t lead = 48;
+    for (const Entry* entry : entries.first(std::min(lead, entries.size()))) shelf.index.prefetch(entry->key());
+    for (uint16_t at = 0; at < entries.size(); ++at) {
+      shelf.index.prefetch(entries[std::min(at + lead, entries.size() - 1)]->key());
+      numbers[at] = shelf.index.glance(entries[at]->key());
+      unseen.add_if(numbers[at] == FingerprintIndex::absent, at);
+    }
+    for (const size_t at : unseen) shelf.index.prefetch_further(entries[at]->key());
+    const UrlId known = rows.urls.size();
+    for (const uint16_t at : unseen) {
+      numbers[at] = shelf.index.find_or_add(entries[at]->key(), [&] {
+        added.add_if(true, at);
+        return known + static_cast<UrlId>(added.size() - 1);
+      });
+    }
+    for (const size_t at : added) add_url(rows, entries[at]->host(), entries[at]->target(), *own_.arena);
+  });
 }
 
 }  // namespace crawlsight

@@ -68,10 +68,10 @@ class UrlQueue {
     uint64_t key_high;
     uint32_t key_low;
     uint32_t size_and_kind;
-    std::array<std::byte, sizeof(Hit)> row;  // Its `url` holds the host.
+    std::array<std::byte, sizeof(Hit)> row;  // Both kinds open with `url`, which holds the host.
 
     Fingerprint key() const { return {key_high, key_low}; }
-    HostId host() { return is_landing() ? as<Landing>().url : as<Hit>().url; }
+    HostId host() const { return static_cast<HostId>(load_word(reinterpret_cast<const char*>(row.data()))); }
     bool is_landing() const { return (size_and_kind & 1) != 0; }
     template <class Row>
     Row& as() {

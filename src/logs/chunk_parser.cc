@@ -14,6 +14,7 @@ void count_requests(std::span<const Request> requests, LineTally& tally) {
   for (size_t at = 0; at < requests.size(); at += step) tally.fields.add_those_of(requests[at]);
   tally.requests += requests.size();
   auto [with_agent, first, last] = std::tuple(tally.with_agent, tally.first, tally.last);
+#pragma GCC unroll 4
   for (const Request& request : requests) {
     with_agent += request.agent.empty() ? 0U : 1U;
     first = std::min(first, request.time);
@@ -94,6 +95,7 @@ class ChunkParser::Reading {
     const Lines lines = room_.index_.lines().from(first);
     const uint64_t base = chunk_.offset + static_cast<uint64_t>(lines.text - chunk_.text.data());
     uint64_t* const offsets = &room_.offsets_[batch_requests_];
+#pragma GCC unroll 4
     for (size_t line = 0; line < outcome.requests; ++line) offsets[line] = base + (lines.ends[line].position + 1);
     count_requests(std::span(room_.requests_).subspan(batch_requests_, outcome.requests), tally_);
     batch_requests_ += outcome.requests;

@@ -8,6 +8,12 @@
 namespace crawlsight {
 namespace {
 
+// What one thread reads with.
+struct Desk {
+  std::vector<ChunkBuffer> buffers;
+  ChunkParser parser;
+};
+
 // A log that threads are reading.
 class OpenLog {
  public:
@@ -23,26 +29,51 @@ class OpenLog {
     input_.problem = *chunker_.breakage();
   }
 
-  // False once the log is used up.
-  bool read_chunk(ChunkBuffer& buffer, ChunkParser& parser, RequestSink& sink, std::atomic<uint64_t>& tickets) {
-    std::shared_ptr<const Format> format;
-    uint64_t ticket = 0;
-    size_t known_size = 0;
-    auto chunk = chunker_.next(buffer, [&](const Chunk& next) {
-      ticket = tickets++;
-      if (known_lines_ > 0) known_size = pass_known_lines(next.text);
-      format = format_;
-      if (auto changed = format_->after(next.text.substr(known_size))) format_ = std::move(changed);
-    });
-    if (!chunk) return false;
-    chunk->text.remove_prefix(known_size);
-    chunk->offset += known_size;
-    count(chunk->number, parser.parse(*chunk, *format, [&](const Batch& batch) { sink.take(batch, input_.place); }));
-    sink.end_chunk(ticket);
-    return true;
+  // Any number of threads may join in.
+  void read(Desk& desk, RequestSink& sink, std::atomic<uint64_t>& tickets) {
+    ++readers_;
+    for (bool ended = false; !ended;) {
+      // Inflating sets the pace, and must not pause while the other threads are held up.
+      std::vector<Piece> pieces;
+      do {
+        if (pieces.size() == desk.buffers.size()) desk.buffers.emplace_back();
+        auto piece = next_piece(desk.buffers[pieces.size()], tickets);
+        ended = !piece;
+        if (piece) pieces.push_back(std::move(*piece));
+      } while (!ended && readers_ > 1 && pieces.size() < most_held && chunker_.is_idle_after(pieces.back().chunk));
+      for (const auto& [chunk, format, ticket] : pieces) {
+        count(chunk.number,
+              desk.parser.parse(chunk, *format, [&](const Batch& batch) { sink.take(batch, input_.place); }));
+        sink.end_chunk(ticket);
+      }
+    }
   }
 
  private:
+  static constexpr size_t most_held = 8;
+
+  struct Piece {
+    Chunk chunk;
+    std::shared_ptr<const Format> format;
+    uint64_t ticket = 0;
+  };
+
+  std::optional<Piece> next_piece(ChunkBuffer& buffer, std::atomic<uint64_t>& tickets) {
+    Piece piece;
+    size_t known_size = 0;
+    const auto chunk = chunker_.next(buffer, [&](const Chunk& next) {
+      piece.ticket = tickets++;
+      if (known_lines_ > 0) known_size = pass_known_lines(next.text);
+      piece.format = format_;
+      if (auto changed = format_->after(next.text.substr(known_size))) format_ = std::move(changed);
+    });
+    if (!chunk) return std::nullopt;
+    piece.chunk = *chunk;
+    piece.chunk.text.remove_prefix(known_size);
+    piece.chunk.offset += known_size;
+    return piece;
+  }
+
   size_t pass_known_lines(std::string_view text) {
     size_t size = 0;
     for (; known_lines_ > 0 && size < text.size(); --known_lines_) size = text.find('\n', size) + 1;
@@ -64,6 +95,7 @@ class OpenLog {
   std::shared_ptr<const Format> format_;
   Input& input_;
   uint64_t known_lines_;
+  std::atomic<uint32_t> readers_ = 0;
   std::mutex counting_;
   std::map<uint64_t, LineTally> early_;
   uint64_t chunks_counted_ = 0;
@@ -122,11 +154,10 @@ std::vector<Input> read_logs(const ReadPlan& plan, std::span<const std::unique_p
   std::atomic<uint32_t> next_file = 0;
   std::atomic<uint64_t> tickets = 0;
   run_workers(sinks.size(), [&](size_t worker) {
-    ChunkBuffer buffer;
-    ChunkParser parser;
+    Desk desk;
     const auto read_file = [&](uint32_t file) {
       for (std::shared_ptr<OpenLog> log; (log = files[file].after(log, plan, file));) {
-        while (log->read_chunk(buffer, parser, *sinks[worker], tickets)) continue;
+        log->read(desk, *sinks[worker], tickets);
       }
     };
     // Each thread takes files of its own while there are any, and then joins in on the rest.

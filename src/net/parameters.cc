@@ -71,12 +71,15 @@ constexpr auto known_openings = [] {
   return bits;
 }();
 
+// The name may be followed by anything.
+bool may_be_known(std::string_view name) {
+  return name.size() >= 3 && (known_openings[opening_of(name) / 64] >> opening_of(name) % 64 & 1) != 0;
+}
+
 }  // namespace
 
 ParameterKind kind_of_parameter(std::string_view name) {
-  if (name.size() < 3 || (known_openings[opening_of(name) / 64] >> opening_of(name) % 64 & 1) == 0) {
-    return ParameterKind::content;
-  }
+  if (!may_be_known(name)) return ParameterKind::content;
   for (const auto& [known, kind] : known_parameters) {
     if (known.ends_with('*') ? starts_with_ignoring_case(name, known.substr(0, known.size() - 1))
                              : equals_ignoring_case(name, known)) {
@@ -87,11 +90,12 @@ ParameterKind kind_of_parameter(std::string_view name) {
 }
 
 std::string_view content_parameters(std::string_view query, std::string& room) {
+  bool is_doubtful = may_be_known(query);
+  for_each_place_of('&', query, [&](size_t at) { is_doubtful |= may_be_known(query.substr(at + 1)); });
+  if (!is_doubtful) return query;
   bool all_content = true;
-  vectorised([&] {
-    for_each_parameter(query, [&](std::string_view name, std::string_view /*whole*/) {
-      all_content &= kind_of_parameter(name) == ParameterKind::content;
-    });
+  for_each_parameter(query, [&](std::string_view name, std::string_view /*whole*/) {
+    all_content &= kind_of_parameter(name) == ParameterKind::content;
   });
   if (all_content) return query;
   room.clear();

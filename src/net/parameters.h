@@ -15,11 +15,14 @@ ParameterKind kind_of_parameter(std::string_view name);
 
 // Calls `visit(name, whole)` for each parameter that is not empty; `whole` is "name=value".
 void for_each_parameter(std::string_view query, auto&& visit) {
-  while (!query.empty()) {
-    const std::string_view whole = query.substr(0, find_byte(query, '&'));
+  size_t start = 0;
+  const auto end_at = [&](size_t end) {
+    const std::string_view whole(query.data() + start, end - start);
     if (!whole.empty()) visit(whole.substr(0, find_byte(whole, '=')), whole);
-    query.remove_prefix(std::min(whole.size() + 1, query.size()));
-  }
+    start = end + 1;
+  };
+  for_each_place_of('&', query, end_at);
+  end_at(query.size());
 }
 
 // The query less its tracking and session parameters; `room` holds it if any was dropped.

@@ -174,7 +174,7 @@ class Summer final : public SumServer {
     const Fingerprint key = key_of(*host_id, text);
     const size_t partition = partition_of(key);
     hit->url =
-        urls_.find_or_add(key, [&] { return ledger_.partitions[partition].add_url(*host_id, text, *ledger_.arena); });
+        urls_.find_or_add(key, [&] { return add_url(ledger_.partitions[partition], *host_id, text, *ledger_.arena); });
     hit->source = *ruling;
     if (!is_many) {
       into.hits[partition].push(*hit, into.arena);

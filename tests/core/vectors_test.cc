@@ -20,6 +20,10 @@ TEST(Vectors, FindAByteWhereverItStands) {
   for_each_text('?', [](std::string_view text, size_t at) {
     ASSERT_EQ(find_byte(text, '?'), at) << text;
     ASSERT_EQ(narrow::find_byte(text, '?'), at) << text;
+    ASSERT_EQ(narrow::places_of('?', text), at < std::min<size_t>(text.size(), 64) ? uint64_t{1} << at : 0) << text;
+    std::string marked(text);
+    for_each_place_of('a', text, [&](size_t place) { marked.at(place) = '?'; });
+    ASSERT_EQ(marked, std::string(text.size(), '?')) << text;
   });
 }
 
