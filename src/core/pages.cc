@@ -37,7 +37,8 @@ void start_pause() {
 }
 }  // namespace
 
-// Also, a page that is read before it is written is mapped twice, and the second time interrupts every other core.
+// It also spares the tables that are read first: such a page is mapped twice, and the second time interrupts every
+// other core.
 void populate(std::span<std::byte> fresh) {
   if (huge_pages_to_skip <= 0) {
     madvise(fresh.data(), fresh.size(), MADV_HUGEPAGE);

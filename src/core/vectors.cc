@@ -7,7 +7,7 @@ namespace crawlsight {
 const bool has_wide_vectors = [] {
   __builtin_cpu_init();
   return __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("bmi2") &&
-         __builtin_cpu_supports("vpclmulqdq");
+         __builtin_cpu_supports("aes") && __builtin_cpu_supports("vpclmulqdq");
 }();
 #endif
 

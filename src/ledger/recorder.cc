@@ -29,28 +29,15 @@ bool is_sampled(uint64_t offset) {
   return offset < bytes_counted_in_full || offset * 0x9E3779B97F4A7C15 < UINT64_MAX / sampled_one_in;
 }
 
-constexpr Millis one_minute = std::chrono::minutes{1};
-
-constexpr auto status_classes = [] {
-  std::array<uint8_t, Hit::status_limit> classes{};
-  for (size_t status = 0; status < 100 * Traffic::status_classes; ++status)
-    classes[status] = static_cast<uint8_t>(status / 100);
-  return classes;
-}();
-
-// The start of a URL up to the end of its host.
-std::string_view origin_of(std::string_view url) {
-  constexpr size_t past_scheme = 13;  // "android-app://" is the longest, and no search engine's host ends sooner.
-  return url.substr(0, url.find('/', past_scheme + 1));
-}
-
-// These three are `is_normal_form` and `Request::target` without a branch.
+// As `is_normal_form`, but inlined.
 bool is_plain(std::string_view uri) { return all_printable_from(lowest_in_normal_form, uri); }
 
+// A landing's URL as it stands: it has no parameters to lose.
 bool is_bare(std::string_view uri) {
   return is_plain(uri) & (std::min(find_byte(uri, '?'), find_byte(uri, ';')) == uri.size());
 }
 
+// That of `Request::target` without a branch, and so empty for a bare "?".
 std::string_view path_of(const Request& request) {
   const size_t before_mark = find_byte(request.uri, '?');
   return {request.uri.data(), request.query.empty() ? before_mark : request.uri.size()};
@@ -65,6 +52,7 @@ Recorder::Recorder(Ledger& ledger, UrlTable& urls, const AgentMatcher& matcher, 
       proxies_(proxies),
       agents_(matcher, ledger.products),
       sources_(ledger, proxies),
+      traffic_(ledger),
       urls_(urls),
       queue_(urls, ledger),
       default_host_{urls.host(default_host), hash_of(default_host)} {}
@@ -85,47 +73,11 @@ Recorder::Host Recorder::host_of(const Request& request) {
   })];
 }
 
-[[gnu::noinline]] Load& Recorder::traffic_row(uint32_t minute, HostId host, uint32_t status_class) {
-  const auto add_row = [&] {
-    return ledger_.traffic.push({minute, host & Traffic::host_mask, status_class & 7U}, arena_);
-  };
-  // Logs are nearly in order. A minute not seen before needs no look-up, old ones can be forgotten, and a straggler
-  // just gets a second row.
-  constexpr size_t rows_remembered = 10'000;
-  if (minute_is_new_) return ledger_.traffic[add_row()].load;
-  if (traffic_index_.size() > rows_remembered) traffic_index_.clear();
-  return ledger_
-      .traffic[traffic_index_.find_or_add(fingerprint_of_words(minute, uint64_t{host} << 3 | status_class), add_row)]
-      .load;
-}
-
-[[gnu::noinline]] void Recorder::flush_traffic() {
-  for (uint32_t status_class = 0; status_class < Traffic::status_classes; ++status_class) {
-    const auto [one, other] = std::exchange(minute_loads_[status_class], {});
-    const ShortLoad both{one.counts + other.counts, one.bytes + other.bytes, one.micros + other.micros};
-    if (both.counts > 0) traffic_row(minute_, minute_host_, status_class).add(both.in_full());
-  }
-}
-
-[[gnu::noinline]] void Recorder::start_minute(Instant time, HostId host) {
-  flush_traffic();
-  minute_ = static_cast<uint32_t>(time.time_since_epoch() / one_minute);
-  minute_start_ = Instant{minute_ * one_minute};
-  minute_host_ = host;
-  minute_is_new_ = minute_ > latest_minute_;
-  latest_minute_ = std::max(latest_minute_, minute_);
-}
-
 // Also notes the host of each.
 void Recorder::count_traffic(std::span<const Request> requests) {
-  Host* host = hosts_.data();
-  size_t turn = 0;
-  for (const Request& request : requests) {
-    const HostId id = (*host++ = host_of(request)).id;
-    if (static_cast<uint64_t>((request.time - minute_start_).count()) >= one_minute.count() || id != minute_host_)
-        [[unlikely]]
-      start_minute(request.time, id);
-    minute_loads_[status_classes[request.status]][turn ^= 1].add_request(request.bytes, request.micros);
+  for (size_t at = 0; at < requests.size(); ++at) {
+    hosts_[at] = host_of(requests[at]);
+    traffic_.add(requests[at], hosts_[at].id, at % 2);
   }
 }
 
@@ -157,32 +109,15 @@ void Recorder::record_hits(const Batch& batch, Chosen crawled, std::span<const S
   ledger_.blocks.push({hit, host, ledger_.firewall_rules.add(*request.firewall_rule)}, arena_);
 }
 
-// Its number plus one, or 0 for any other site.
-[[gnu::noinline]] uint32_t Recorder::look_up_referrer(std::string_view url) {
-  // Search engines send their origin alone, which then need not be looked for.
-  constexpr size_t usual_size = 32;
-  const std::string_view origin = url.size() <= usual_size ? url : origin_of(url);
-  const uint32_t number_plus_one = referrer_index_.find_or_add(fingerprint_of<usual_size>(origin), [&] {
-    const auto referrer = referrer_of(origin);
-    return referrer ? *referrer + 1U : 0U;
-  });
-  if (number_plus_one != 0) {
-    last_referrer_ = url;
-    last_referrer_plus_one_ = number_plus_one;
-  }
-  return number_plus_one;
-}
-
 // Notes the referrer of each.
 Chosen Recorder::visits_to_pages(const Batch& batch, Chosen referred) {
   const Chosen likely = referred.where([&](size_t at) { return sieve_.may_match(batch.requests[at].referrer); });
   return likely.where([&](size_t at) {
     const Request& request = batch.requests[at];
-    const uint32_t referrer_plus_one =
-        request.referrer == last_referrer_ ? last_referrer_plus_one_ : look_up_referrer(request.referrer);
-    referrers_[at] = static_cast<ReferrerId>(referrer_plus_one - 1);
+    const ReferrerId referrer = referrers_[at] = referrer_cache_.identify(request.referrer);
     const std::string_view path = without_session_suffix(path_of(request));
-    return (referrer_plus_one != 0) & (!path.empty() | request.uri.starts_with('?')) & is_page(file_type_of(path));
+    return (referrer != ReferrerCache::none) & (!path.empty() | request.uri.starts_with('?')) &
+           is_page(file_type_of(path));
   });
 }
 
@@ -230,8 +165,6 @@ void Recorder::watch_for_masking(const Batch& batch, Place place) {
 }
 
 void Recorder::take(const Batch& batch, Place place) {
-  constexpr size_t most_referrers = 100'000;
-  if (referrer_index_.size() > most_referrers) referrer_index_.clear();
   watch_for_masking(batch, place);
   agents_.start(batch);
   vectorised([=, this] {

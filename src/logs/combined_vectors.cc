@@ -76,6 +76,7 @@ using Numbers = std::array<uint32_t, 16>;
       !stands_at(quote(3), "\" \"") || *quote(5) != '"') [[unlikely]] {
     return false;
   }
+  // Assigning would go through a temporary, and wait for each of its stores.
   new (&request)
       Request{.time = midnight + std::chrono::seconds{numbers[hours] + numbers[minutes] + numbers[seconds]},
               .peer = {line.text + (line.ends[0].position + 1), quote(0) - first_quote_at},

@@ -163,7 +163,8 @@ const std::vector<LineIndex::Kernel>& LineIndex::kernels() {
   static const std::vector<Kernel> usable = [] {
     std::vector<Kernel> all;
 #if HWY_ARCH_X86_64
-    if (__builtin_cpu_supports("avx512vbmi2") && __builtin_cpu_supports("avx512bw"))
+    if (__builtin_cpu_supports("avx512vbmi2") && __builtin_cpu_supports("avx512bw") &&
+        __builtin_cpu_supports("avx512vpopcntdq"))
       all.push_back(HWY_CHOOSE_AVX3_DL(index_lines));
     if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2")) all.push_back(HWY_CHOOSE_AVX2(index_lines));
     if (__builtin_cpu_supports("sse4.2")) all.push_back(HWY_CHOOSE_SSE4(index_lines));
