@@ -56,7 +56,7 @@ bool read_unusual_opening(std::string_view text, Request& request) {
   if (is_hyphen(second) || second.empty()) return set_peers(first, request);
   // LiteSpeed writes ["example.com"].
   const std::string_view site = first.starts_with("[\"") ? trim(first, "[]\"") : trim(first, "\"");
-  const bool second_is_peer = is_address_list(trim(second, "\"")) || (text.starts_with("- ") && text.size() > 2);
+  const bool second_is_peer = (text.starts_with("- ") && text.size() > 2) || is_address_list(trim(second, "\""));
   if (!second_is_peer) return set_peers(first, request);
   if (is_hyphen(site)) return set_peers(second, request);
   if (is_virtual_host(site)) {

@@ -19,7 +19,7 @@ constexpr size_t block_size = 64;
 
 // What the first step found in each of some blocks.
 struct Blocks {
-  static constexpr size_t most = 64;
+  static constexpr size_t most = HWY_TARGET == HWY_AVX3_DL ? 64 : 1;  // Only there is the second step a vector's.
 
   alignas(64) std::array<uint64_t, most> marks, ends, marks_before;
 };
