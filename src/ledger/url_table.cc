@@ -97,10 +97,10 @@ void UrlQueue::number_urls(size_t partition, std::span<Entry* const> entries, st
     Shortlist<uint16_t, Lane::most_entries> unseen, added;
     constexpr size_t lead = 48;
     for (const Entry* entry : entries.first(std::min(lead, entries.size()))) shelf.index.prefetch(entry->key());
-    for (uint16_t at = 0; at < entries.size(); ++at) {
+    for (size_t at = 0; at < entries.size(); ++at) {
       shelf.index.prefetch(entries[std::min(at + lead, entries.size() - 1)]->key());
       numbers[at] = shelf.index.glance(entries[at]->key());
-      unseen.add_if(numbers[at] == FingerprintIndex::absent, at);
+      unseen.add_if(numbers[at] == FingerprintIndex::absent, static_cast<uint16_t>(at));
     }
     for (const size_t at : unseen) shelf.index.prefetch_further(entries[at]->key());
     const UrlId known = rows.urls.size();
