@@ -70,6 +70,11 @@ class ChunkParser::Reading {
  private:
   // Returns how many lines it has read.
   size_t read_run(size_t first, size_t most) {
+    // An unwrapper leaves an empty line for each that it has joined to another.
+    size_t empty = 0;
+    while (empty < most && room_.index_[first + empty].text.empty()) ++empty;
+    tally_.skipped += empty;
+    if (empty > 0) return empty;
     const size_t size = std::min(most, Batch::capacity - batch_lines_);
     const RunOutcome outcome = parse(first, size);
     return account(first, outcome, size);
