@@ -86,7 +86,7 @@ def main() -> None:
     parser.add_argument("binary")
     parser.add_argument("work", type=pathlib.Path, help="where the logs are kept between runs")
     parser.add_argument("--cases", nargs="+", default=CASES)
-    parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("--rounds", type=int, default=9)
     parser.add_argument("--no-goaccess", action="store_true")
     parser.add_argument("--generator", type=shlex.split, default=[], help='options for make_log.py: "--seed 2"')
     args = parser.parse_args()
