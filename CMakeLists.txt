@@ -26,7 +26,8 @@ endif()
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   # It packs pointer-and-size pairs into vectors, whose loads then stall on the stores before them.
   set_source_files_properties(
-    src/logs/line_index.cc src/logs/combined_vectors.cc src/logs/common_log.cc src/logs/w3c_log.cc src/logs/w3c_vectors.cc src/logs/chunk_parser.cc src/ledger/recorder.cc
+    src/logs/line_index.cc src/logs/combined_vectors.cc src/logs/common_log.cc src/logs/w3c_log.cc
+    src/logs/w3c_vectors.cc src/logs/chunk_parser.cc src/ledger/recorder.cc
     src/ledger/traffic_counter.cc src/ledger/source_finder.cc src/ledger/url_table.cc src/rollup/census.cc src/rollup/top_urls.cc
     src/rollup/urls/spending.cc src/logs/json_log.cc src/logs/record.cc
     PROPERTIES COMPILE_OPTIONS -fno-tree-slp-vectorize)

@@ -52,7 +52,7 @@ class EventSink final : public RequestSink {
       return;
     }
     const auto [verdict, reason] =
-        settings_.verdicts.judge(source_key(claimed, client, place), number_of(utc_day(request.time)));
+        settings_.verdicts.judge(source_key(claimed, client, place), day_number_of(request.time));
     if (!filter.passes_claim(claimed.crawler(), verdict)) return;
     write_request(request, target, client);
     writer_.text(settings_.catalogue[claimed.crawler()].id);

@@ -150,7 +150,10 @@ class Counter {
     for (const Partition& partition : selection_.ledger().partitions) hits += partition.hits.size();
     std::vector<uint64_t>& requests = workers_[0].rest.requests_by_ruling;
     uint64_t* next = requests.data();
-    selection_.ledger().sources.for_each([&](const Source& source) { hits -= * next++ = source.requests; });
+    selection_.ledger().sources.for_each([&](const Source& source) {
+      *next++ = source.requests;
+      hits -= source.requests;
+    });
     if (hits != 0) std::ranges::fill(requests, 0);
     return hits == 0;
   }

@@ -4,9 +4,11 @@
 
 #include "input/chunker.h"
 #include "logs/common_log.h"
+#include "logs/common_log_margins.h"
 #include "logs/line_run.h"
 #include "logs/values.h"
 #include "logs/w3c_log.h"
+#include "net/url.h"
 
 namespace crawlsight {
 namespace {
@@ -147,6 +149,8 @@ TEST(WordAtATime, AgreesWithAByteAtATime) {
     const auto digits = std::min<size_t>(padded.find_first_not_of("0123456789"), 15);
     EXPECT_EQ(leading_count(padded.data()).digits, digits) << text;
     EXPECT_EQ(leading_count(padded.data()).value, parse_count(text.substr(0, digits)).value_or(0)) << text;
+    EXPECT_EQ(is_one_word(text), text.find_first_of("\x7F\xFF ,%#") == std::string::npos) << text;
+    EXPECT_EQ(is_normal_form(text), text.find_first_of("\x7F\xFF %#") == std::string::npos) << text;
   }
 }
 
